@@ -1,0 +1,85 @@
+#include "arguments.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/status.h"
+
+const un_option cli_options[] = {
+    {.name = "json",
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(cli_arguments, json),
+     .help = "print the verdict's facts as JSON on standard output"},
+    {.name = "quiet",
+     .letter = 'q',
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(cli_arguments, quiet),
+     .help = "print no progress and no verdict"},
+    {.name = "help",
+     .letter = 'h',
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(cli_arguments, help),
+     .help = "show this help"},
+    {0},
+};
+
+enum { MAX_ROWS = 128, FIRST_CODE = UCHAR_MAX + 1 };
+
+typedef struct {
+    const un_option *rows[MAX_ROWS];
+    struct option flags[MAX_ROWS + 1];
+    char letters[2 * MAX_ROWS + 3];
+    size_t count, job_count;
+} grammar;
+
+static void add_row(grammar *g, const un_option *row) {
+    bool takes_value = row->type != UN_OPT_FLAG;
+    int code = row->letter ? row->letter : FIRST_CODE + (int)g->count;
+    g->flags[g->count] = (struct option){row->name, takes_value, NULL, code};
+    g->rows[g->count++] = row;
+    char *end = strchr(g->letters, '\0');
+    if (row->letter) end[0] = row->letter, end[1] = takes_value ? ':' : '\0';
+}
+
+static void take(cli_arguments *arguments, const grammar *g, int code) {
+    size_t index = 0;
+    while (index < g->count && g->flags[index].val != code) index++;
+    if (index == g->count) return;
+    const un_option *row = g->rows[index];
+    bool is_flag = row->type == UN_OPT_FLAG;
+    void *field = (char *)arguments + (index < g->job_count ? 0 : row->offset);
+    if (index < g->job_count)
+        arguments->settings[arguments->setting_count++] =
+            (cli_setting){row, is_flag ? "true" : optarg};
+    else if (is_flag)
+        *(uint32_t *)field = 1;
+    else
+        *(const char **)field = optarg;
+}
+
+un_status cli_parse(cli_arguments *arguments, const un_job *job, int argc, char **argv,
+                    un_pool *pool, un_error *err) {
+    enum { OPERAND = 1 };
+    grammar g = {.letters = "-:"}; /* Operands come in order; a missing value comes as ':'. */
+    for (const un_option *row; (row = un_job_option(job, g.count));) add_row(&g, row);
+    g.job_count = g.count;
+    for (const un_option *row = cli_options; row->name; row++) add_row(&g, row);
+
+    *arguments = (cli_arguments){.job = job};
+    arguments->inputs = un_pool_take(pool, (size_t)argc, sizeof *arguments->inputs);
+    arguments->settings = un_pool_take(pool, (size_t)argc, sizeof *arguments->settings);
+    if (pool->failed) return UN_OUT_OF_MEMORY(err);
+    opterr = 0;
+    for (int code, at = 1; (code = getopt_long(argc, argv, g.letters, g.flags, NULL)) != -1;
+         at = optind) {
+        if (code == ':') return UN_FAIL(err, UN_EINVAL, "%s needs a value", argv[at]);
+        if (code == '?') return UN_FAIL(err, UN_EINVAL, "%s has no option %s", job->name, argv[at]);
+        if (code == OPERAND)
+            arguments->inputs[arguments->input_count++] = optarg;
+        else
+            take(arguments, &g, code);
+    }
+    while (optind < argc) arguments->inputs[arguments->input_count++] = argv[optind++];
+    return UN_OK;
+}

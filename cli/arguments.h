@@ -1,0 +1,29 @@
+/* The command line, parsed by the job's option table. */
+#ifndef UN_CLI_ARGUMENTS_H
+#define UN_CLI_ARGUMENTS_H
+
+#include "base/memory.h"
+#include "unnoise/job.h"
+
+typedef struct {
+    const un_option *option;
+    const char *value;
+} cli_setting;
+
+typedef struct {
+    const un_job *job;
+    char **inputs;
+    size_t input_count;
+    cli_setting *settings; /* For the job, in the order given. */
+    size_t setting_count;
+    uint32_t json, quiet, help;
+} cli_arguments;
+
+/* The options that belong to the command, not to a job. They describe cli_arguments. */
+extern const un_option cli_options[];
+
+/* argv[0] is the last word of the job's name. */
+un_status cli_parse(cli_arguments *arguments, const un_job *job, int argc, char **argv,
+                    un_pool *pool, un_error *err);
+
+#endif

@@ -1,0 +1,79 @@
+#include "help.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "arguments.h"
+#include "base/text.h"
+
+enum { PAGE_WIDTH = 80, OPTION_INDENT = 26, JOB_INDENT = 16 };
+
+/* Continues a line that has reached `column`, and wraps at spaces. */
+static void print_wrapped(FILE *to, int column, int indent, const char *text) {
+    if (column > indent - 2 && indent) fputc('\n', to), column = 0;
+    for (bool first = true; *text; first = false) {
+        int length = (int)strcspn(text, " \n");
+        if (!first && column + 1 + length > PAGE_WIDTH) fputc('\n', to), column = 0;
+        int gap = column < indent ? indent - column : column > 0;
+        column += fprintf(to, "%*s%.*s", gap, "", length, text);
+        for (text += length; *text == ' ' || *text == '\n'; text++)
+            if (*text == '\n') fputc('\n', to), column = 0;
+    }
+    fputc('\n', to);
+}
+
+static void describe_values(un_text *text, const un_option *row) {
+    if (row->type == UN_OPT_CHOICE) {
+        for (size_t i = 0; row->choices[i]; i++)
+            un_text_append(text, "%s%s%s", i ? ", " : ": ", row->choices[i],
+                           (double)i == row->def && !row->required ? " (default)" : "");
+    } else if (row->type == UN_OPT_COUNT || row->type == UN_OPT_REAL) {
+        un_text_append(text, " (%.10g to %.10g; ", row->min, row->max);
+        if (row->def >= row->min)
+            un_text_append(text, "default %.10g)", row->def);
+        else
+            un_text_append(text, "chosen automatically)");
+    }
+}
+
+static void print_option(FILE *to, const un_option *row) {
+    int column = fprintf(to, "  ");
+    if (row->letter) column += fprintf(to, "-%c, ", row->letter);
+    column += fprintf(to, "--%s", row->name);
+    if (row->type != UN_OPT_FLAG)
+        column += fprintf(to, " %s", row->value_name ? row->value_name : "NAME");
+    un_text text = {0};
+    un_text_append(&text, "%s", row->help);
+    describe_values(&text, row);
+    if (row->advice) un_text_append(&text, ". %s", row->advice);
+    print_wrapped(to, column, OPTION_INDENT, text.failed ? row->help : text.data);
+    un_text_free(&text);
+}
+
+void cli_print_help(FILE *to, const un_job *job) {
+    const un_option *row;
+    fprintf(to, "usage: unnoise %s %s", job->name, job->inputs);
+    for (size_t i = 0; (row = un_job_option(job, i)); i++) {
+        if (!row->required) continue;
+        const char *value = row->value_name ? row->value_name : "NAME";
+        if (row->letter)
+            fprintf(to, " -%c %s", row->letter, value);
+        else
+            fprintf(to, " --%s %s", row->name, value);
+    }
+    fputs(" [OPTION...]\n\n", to);
+    print_wrapped(to, 0, 0, job->description);
+    fputc('\n', to);
+    for (size_t i = 0; (row = un_job_option(job, i)); i++) print_option(to, row);
+    for (row = cli_options; row->name; row++) print_option(to, row);
+}
+
+void cli_print_overview(FILE *to) {
+    fputs("usage: unnoise COMMAND [ARGUMENT...]\n\n"
+          "Removes noise from sound, ECG/EEG and sensor recordings.\n\n",
+          to);
+    const un_job *job;
+    for (size_t i = 0; (job = un_job_at(i)); i++)
+        print_wrapped(to, fprintf(to, "  %s", job->name), JOB_INDENT, job->summary);
+    fputs("\n'unnoise COMMAND --help' lists a command's options.\n", to);
+}

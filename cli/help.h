@@ -1,0 +1,12 @@
+/* The help pages, made from the option tables. */
+#ifndef UN_CLI_HELP_H
+#define UN_CLI_HELP_H
+
+#include <stdio.h>
+
+#include "unnoise/job.h"
+
+void cli_print_overview(FILE *to);
+void cli_print_help(FILE *to, const un_job *job);
+
+#endif

@@ -1,0 +1,102 @@
+/* The unnoise command: finds the job, runs it, and turns the result into an exit status. */
+#include <signal.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/status.h"
+#include "help.h"
+#include "progress.h"
+#include "run.h"
+
+enum { EXIT_DONE = 0, EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
+
+static un_files *_Atomic open_files;
+
+static void stop_at_once(int signal_number) {
+    un_files *files = open_files;
+    if (files) un_files_abandon(files);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static void catch_signals(void) {
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction stop = {.sa_handler = stop_at_once}, old;
+    for (size_t i = 0; i < UN_COUNT(fatal); i++)
+        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* As under nohup. */
+            sigaction(fatal[i], &stop, NULL);
+    signal(SIGPIPE, SIG_IGN); /* These two become failed writes, with a message. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static un_status run_job(const cli_arguments *arguments, un_error *err) {
+    un_files *files = NULL;
+    un_task *task = NULL;
+    cli_progress progress = cli_progress_start(arguments->quiet);
+    un_status status = un_files_create(&files, err);
+    open_files = files;
+    if (status == UN_OK) status = un_task_create(&task, arguments->job, err);
+    if (status == UN_OK) {
+        un_task_on_progress(task, cli_progress_show, &progress);
+        status = cli_run(task, files, arguments, err);
+    }
+    cli_progress_clear(&progress);
+    if (status == UN_OK && !arguments->quiet) fprintf(stderr, "%s\n", un_task_verdict(task));
+    if (status == UN_OK && arguments->json) puts(un_task_json(task));
+    un_task_destroy(task);
+    if (files) un_files_abandon(files);
+    open_files = NULL;
+    un_files_destroy(files);
+    return status;
+}
+
+/* A job's name has one word or two. */
+static const un_job *find_job(int argc, char **argv, int *words) {
+    char name[64];
+    *words = 2;
+    snprintf(name, sizeof name, "%s %s", argv[1], argc > 2 ? argv[2] : "");
+    if (un_job_find(name)) return un_job_find(name);
+    *words = 1;
+    return un_job_find(argv[1]);
+}
+
+static un_status dispatch(int argc, char **argv, const un_job **job, un_error *err) {
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("unnoise %s (%s)\n", un_version(), un_isa_name(un_isa_best()));
+        return UN_OK;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        cli_print_overview(stdout);
+        return UN_OK;
+    }
+    int words;
+    *job = find_job(argc, argv, &words);
+    if (!*job) return UN_FAIL(err, UN_EINVAL, "there is no command \"%s\"", argv[1]);
+    un_pool pool = {0};
+    cli_arguments arguments;
+    un_status status = cli_parse(&arguments, *job, argc - words, argv + words, &pool, err);
+    if (status == UN_OK && arguments.help)
+        cli_print_help(stdout, *job);
+    else if (status == UN_OK)
+        status = run_job(&arguments, err);
+    un_pool_free(&pool);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        cli_print_overview(stderr);
+        return EXIT_BAD_USAGE;
+    }
+    catch_signals();
+    un_error err;
+    const un_job *job = NULL;
+    un_status status = dispatch(argc, argv, &job, &err);
+    if (status == UN_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = UN_FAIL(&err, UN_EIO, "cannot write to standard output");
+    if (status == UN_OK) return EXIT_DONE;
+    fprintf(stderr, "unnoise: %s\n", err.text);
+    if (status != UN_EINVAL) return EXIT_BAD_DATA;
+    fprintf(stderr, "See 'unnoise %s%s--help'.\n", job ? job->name : "", job ? " " : "");
+    return EXIT_BAD_USAGE;
+}

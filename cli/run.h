@@ -1,0 +1,11 @@
+/* Runs one job on files. */
+#ifndef UN_CLI_RUN_H
+#define UN_CLI_RUN_H
+
+#include "arguments.h"
+#include "io/files.h"
+
+/* Opens the files that the arguments name, runs the task and commits its outputs. */
+un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments, un_error *err);
+
+#endif

@@ -1,0 +1,233 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/status.h"
+
+enum { MAX_TEXT_BYTES = 256 << 20 };
+
+/* One thing to close: a descriptor, a source or a sink. */
+typedef struct entry {
+    struct entry *older;
+    un_source *source;
+    un_sink *sink;
+    int descriptor; /* Or -1. */
+    const char *path;
+    bool is_input;
+    struct stat identity;
+    char *final_path, *staged_path; /* NULL unless this is a staged output. */
+} entry;
+
+struct un_files {
+    un_pool pool;
+    entry *_Atomic newest; /* Read by a signal handler. */
+};
+
+un_status un_files_create(un_files **files, un_error *err) {
+    *files = un_alloc(1, sizeof **files);
+    return *files ? UN_OK : UN_OUT_OF_MEMORY(err);
+}
+
+void un_files_abandon(un_files *files) {
+    for (entry *e = files->newest; e; e = e->older)
+        if (e->staged_path) unlink(e->staged_path);
+}
+
+void un_files_destroy(un_files *files) {
+    if (!files) return;
+    for (entry *e = files->newest; e; e = e->older) {
+        if (e->source) e->source->close(e->source);
+        if (e->sink) e->sink->close(e->sink);
+    }
+    for (entry *e = files->newest; e; e = e->older)
+        if (e->descriptor >= 0) close(e->descriptor);
+    un_files_abandon(files);
+    un_pool_free(&files->pool);
+    un_free(files);
+}
+
+static entry *add_entry(un_files *files, const char *path) {
+    entry *e = un_pool_take(&files->pool, 1, sizeof *e);
+    const char *copy = un_pool_copy(&files->pool, path);
+    if (!e || !copy) return NULL;
+    *e = (entry){.older = files->newest, .descriptor = -1, .path = copy};
+    files->newest = e;
+    return e;
+}
+
+un_status un_files_keep(un_files *files, un_source *source, un_sink *sink, un_error *err) {
+    entry *e = add_entry(files, "");
+    if (!e) {
+        if (source) source->close(source);
+        if (sink) sink->close(sink);
+        return UN_OUT_OF_MEMORY(err);
+    }
+    e->source = source;
+    e->sink = sink;
+    return UN_OK;
+}
+
+static un_status system_failure(const char *action, const char *path, un_error *err) {
+    return UN_FAIL(err, UN_EIO, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+static bool is_pipe_name(const char *path) { return strcmp(path, "-") == 0; }
+
+static const entry *find_input(const un_files *files, const struct stat *identity) {
+    for (const entry *e = files->newest; e; e = e->older)
+        if (e->is_input && e->identity.st_dev == identity->st_dev &&
+            e->identity.st_ino == identity->st_ino)
+            return e;
+    return NULL;
+}
+
+un_status un_files_open_input(un_files *files, const char *path, int *descriptor, un_error *err) {
+    entry *e = add_entry(files, path);
+    if (!e) return UN_OUT_OF_MEMORY(err);
+    e->descriptor = is_pipe_name(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (e->descriptor < 0 || fstat(e->descriptor, &e->identity) != 0)
+        return system_failure("read", path, err);
+    if (S_ISDIR(e->identity.st_mode))
+        return UN_FAIL(err, UN_EIO, "cannot read %s: it is a folder", path);
+    e->is_input = true;
+    *descriptor = e->descriptor;
+    return UN_OK;
+}
+
+/* The absolute name that `path` will have, through any links. */
+static un_status resolve(const char *path, char resolved[PATH_MAX], un_error *err) {
+    if (realpath(path, resolved)) return UN_OK;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (errno != ENOENT || !*name || !realpath(folder, resolved))
+        return system_failure("write", path, err);
+    size_t length = strlen(resolved);
+    if (snprintf(resolved + length, PATH_MAX - length, "/%s", name) < (int)(PATH_MAX - length))
+        return UN_OK;
+    errno = ENAMETOOLONG;
+    return system_failure("write", path, err);
+}
+
+/* `resolved` comes back empty for a device or a pipe, which is written directly. */
+static un_status vet_output(const un_files *files, const char *path, char resolved[PATH_MAX],
+                            struct stat *old, un_error *err) {
+    resolved[0] = '\0';
+    bool exists = (is_pipe_name(path) ? fstat(STDOUT_FILENO, old) : stat(path, old)) == 0;
+    if (!exists) old->st_mode = 0;
+    const entry *input = S_ISREG(old->st_mode) ? find_input(files, old) : NULL;
+    if (input)
+        return UN_FAIL(err, UN_EINVAL, "the output %s would replace the input %s; use another name",
+                       path, input->path);
+    if (S_ISDIR(old->st_mode)) return UN_FAIL(err, UN_EIO, "cannot write %s: it is a folder", path);
+    if (!is_pipe_name(path) && exists && access(path, W_OK) != 0)
+        return system_failure("write", path, err);
+    if (!is_pipe_name(path) && (!exists || S_ISREG(old->st_mode)))
+        UN_TRY(resolve(path, resolved, err));
+    for (const entry *e = files->newest; e; e = e->older) {
+        bool same_pipe = is_pipe_name(path) && is_pipe_name(e->path) && !e->is_input;
+        if (same_pipe || (e->final_path && strcmp(e->final_path, resolved) == 0))
+            return UN_FAIL(err, UN_EINVAL, "%s is named for two outputs", path);
+    }
+    return UN_OK;
+}
+
+un_status un_files_check_output(un_files *files, const char *path, un_error *err) {
+    char resolved[PATH_MAX];
+    struct stat old;
+    return vet_output(files, path, resolved, &old, err);
+}
+
+static un_status stage(un_files *files, entry *e, const char *resolved, mode_t old_mode,
+                       un_error *err) {
+    static atomic_uint serial;
+    enum { NAME_BYTES = 64, PERMISSIONS = 0777, NEW_FILE = 0666 };
+    int folder = (int)(strrchr(resolved, '/') - resolved);
+    char *staged = un_pool_take(&files->pool, (size_t)folder + NAME_BYTES, 1);
+    e->final_path = un_pool_copy(&files->pool, resolved);
+    if (!staged || !e->final_path) return UN_OUT_OF_MEMORY(err);
+    mode_t mode = old_mode ? old_mode & PERMISSIONS : NEW_FILE;
+    do {
+        snprintf(staged, (size_t)folder + NAME_BYTES, "%.*s/.unnoise-%ld-%u.part", folder, resolved,
+                 (long)getpid(), atomic_fetch_add(&serial, 1));
+        e->staged_path = staged; /* Before the file exists, so that a signal cannot miss it. */
+        e->descriptor = open(staged, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (e->descriptor < 0) e->staged_path = NULL;
+    } while (e->descriptor < 0 && errno == EEXIST);
+    if (e->descriptor >= 0 && old_mode) fchmod(e->descriptor, mode);
+    return UN_OK;
+}
+
+un_status un_files_open_output(un_files *files, const char *path, int *descriptor, un_error *err) {
+    char resolved[PATH_MAX];
+    struct stat old;
+    UN_TRY(vet_output(files, path, resolved, &old, err));
+    entry *e = add_entry(files, path);
+    if (!e) return UN_OUT_OF_MEMORY(err);
+    if (resolved[0])
+        UN_TRY(stage(files, e, resolved, old.st_mode, err));
+    else
+        e->descriptor = is_pipe_name(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    *descriptor = e->descriptor;
+    return e->descriptor < 0 ? system_failure("write", path, err) : UN_OK;
+}
+
+un_status un_files_commit(un_files *files, un_error *err) {
+    for (entry *e = files->newest; e; e = e->older) {
+        if (!e->staged_path) continue;
+        int descriptor = e->descriptor; /* A network disk may report a failed write only now. */
+        e->descriptor = -1;
+        if (close(descriptor) != 0) return system_failure("write", e->path, err);
+    }
+    for (entry *e = files->newest; e; e = e->older) {
+        if (e->staged_path && rename(e->staged_path, e->final_path) != 0)
+            return system_failure("write", e->path, err);
+        e->staged_path = NULL;
+    }
+    return UN_OK;
+}
+
+un_status un_write_all(int descriptor, const char *path, const void *data, size_t bytes,
+                       un_error *err) {
+    for (const char *rest = data; bytes;) {
+        ssize_t written = write(descriptor, rest, bytes);
+        if (written < 0 && errno != EINTR) return system_failure("write", path, err);
+        if (written > 0) rest += written, bytes -= (size_t)written;
+    }
+    return UN_OK;
+}
+
+un_status un_files_read_text(un_files *files, const char *path, const char **text, un_error *err) {
+    int descriptor;
+    UN_TRY(un_files_open_input(files, path, &descriptor, err));
+    const struct stat *identity = &files->newest->identity;
+    size_t limit = S_ISREG(identity->st_mode) ? (size_t)identity->st_size : MAX_TEXT_BYTES;
+    size_t length = 0;
+    char *content = limit <= MAX_TEXT_BYTES ? un_pool_take(&files->pool, limit + 2, 1) : NULL;
+    if (files->pool.failed) return UN_OUT_OF_MEMORY(err);
+    for (ssize_t got = 1; content && got != 0 && length <= limit;) {
+        got = read(descriptor, content + length, limit + 1 - length);
+        if (got < 0 && errno != EINTR) return system_failure("read", path, err);
+        if (got > 0) length += (size_t)got;
+    }
+    if (!content || length > limit)
+        return UN_FAIL(err, UN_EDATA, "%s is larger than %d MiB", path, MAX_TEXT_BYTES >> 20);
+    if (strlen(content) != length) return UN_FAIL(err, UN_EDATA, "%s is not a text file", path);
+    *text = content;
+    return UN_OK;
+}
+
+un_status un_files_write_text(un_files *files, const char *path, const char *text, un_error *err) {
+    int descriptor;
+    UN_TRY(un_files_open_output(files, path, &descriptor, err));
+    return un_write_all(descriptor, path, text, strlen(text), err);
+}

@@ -1,0 +1,40 @@
+/* The files of one run. Inputs are opened by their content and outputs by their extension.
+ *
+ * An output is written beside its final name and renamed by un_files_commit, so it appears whole or
+ * not at all. It is refused if it is one of the inputs: open every input first. */
+#ifndef UN_IO_FILES_H
+#define UN_IO_FILES_H
+
+#include "unnoise/stream.h"
+
+typedef struct un_files un_files;
+
+un_status un_files_create(un_files **files, un_error *err);
+/* Closes the sources and sinks, and removes what was not committed. Accepts NULL. */
+void un_files_destroy(un_files *files);
+
+/* "-" is standard input or output. The source or sink belongs to `files`. */
+un_status un_files_open_source(un_files *files, const char *path, un_source **source,
+                               un_error *err);
+un_status un_files_open_sink(un_files *files, const char *path, un_sink **sink, un_error *err);
+
+/* Small text files. The text that was read belongs to `files`. */
+un_status un_files_read_text(un_files *files, const char *path, const char **text, un_error *err);
+un_status un_files_write_text(un_files *files, const char *path, const char *text, un_error *err);
+/* Fails now if `path` could not be written later, before the work is done. */
+un_status un_files_check_output(un_files *files, const char *path, un_error *err);
+
+un_status un_files_commit(un_files *files, un_error *err);
+/* Removes what was not committed. Safe in a signal handler. */
+void un_files_abandon(un_files *files);
+
+/* For the formats. A descriptor belongs to `files`. */
+un_status un_files_open_input(un_files *files, const char *path, int *descriptor, un_error *err);
+un_status un_files_open_output(un_files *files, const char *path, int *descriptor, un_error *err);
+/* Writes all of `bytes`. `path` is for the message. */
+un_status un_write_all(int descriptor, const char *path, const void *data, size_t bytes,
+                       un_error *err);
+/* Hands over a source or a sink, to be closed with `files`; on failure it is closed at once. */
+un_status un_files_keep(un_files *files, un_source *source, un_sink *sink, un_error *err);
+
+#endif

@@ -1,0 +1,53 @@
+#include "jobs/channels.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/status.h"
+
+static un_status find(const un_source *source, const char *name, size_t length, uint32_t *channel,
+                      un_error *err) {
+    const un_layout *layout = &source->layout;
+    bool is_number = length > 0 && strspn(name, "0123456789") == length;
+    unsigned long number = is_number ? strtoul(name, NULL, 10) : 0;
+    if (number >= 1 && number <= layout->channels) {
+        *channel = (uint32_t)number - 1;
+        return UN_OK;
+    }
+    uint32_t matches = 0;
+    for (uint32_t c = 0; c < layout->channels; c++) {
+        const char *label = layout->channel[c].label;
+        if (!label || strlen(label) != length || strncasecmp(label, name, length) != 0) continue;
+        if (matches++)
+            return UN_FAIL(err, UN_EINVAL, "%s: channels %u and %u are both \"%s\"; use a number",
+                           source->name, *channel + 1, c + 1, label);
+        *channel = c;
+    }
+    if (matches) return UN_OK;
+    return UN_FAIL(err, UN_EINVAL, "%s has no channel \"%.*s\"; use a label, or 1 to %u",
+                   source->name, (int)length, name, layout->channels);
+}
+
+un_status un_find_channel(const un_source *source, const char *name, uint32_t *channel,
+                          un_error *err) {
+    return find(source, name, strlen(name), channel, err);
+}
+
+un_status un_choose_channels(const un_source *source, const un_list *names, bool *chosen,
+                             un_error *err) {
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        uint32_t channel = 0;
+        /* A label may itself hold a comma. */
+        bool whole = un_find_channel(source, name, &channel, NULL) == UN_OK;
+        for (;;) {
+            size_t length = whole ? strlen(name) : strcspn(name, ",");
+            UN_TRY(find(source, name, length, &channel, err));
+            chosen[channel] = true;
+            if (!name[length]) break;
+            name += length + 1 + strspn(name + length + 1, " ");
+        }
+    }
+    return UN_OK;
+}

@@ -1,0 +1,16 @@
+/* Finding the channels that the user named. */
+#ifndef UN_JOBS_CHANNELS_H
+#define UN_JOBS_CHANNELS_H
+
+#include "base/options.h"
+#include "unnoise/stream.h"
+
+/* `name` is a number from 1, or a label in any letter case. *channel counts from 0. */
+un_status un_find_channel(const un_source *source, const char *name, uint32_t *channel,
+                          un_error *err);
+
+/* Sets chosen[c] for each channel in the list. An item may be several names with commas between. */
+un_status un_choose_channels(const un_source *source, const un_list *names, bool *chosen,
+                             un_error *err);
+
+#endif

@@ -1,0 +1,160 @@
+#include "jobs/feed.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "jobs/channels.h"
+
+typedef enum { TARGET, REFERENCE, BYSTANDER, ROLE_COUNT } role;
+
+static un_status cast_primary(const un_feed *feed, const un_list *reference_channels, role *roles,
+                              un_error *err) {
+    const un_source *primary = feed->primary;
+    const un_list *named = &feed->task->common.channels;
+    bool chosen[UN_MAX_CHANNELS] = {0}, is_reference[UN_MAX_CHANNELS] = {0};
+    UN_TRY(un_choose_channels(primary, named, chosen, err));
+    if (reference_channels)
+        UN_TRY(un_choose_channels(primary, reference_channels, is_reference, err));
+    for (uint32_t c = 0; c < primary->layout.channels; c++) {
+        if (chosen[c] && is_reference[c])
+            return UN_FAIL(err, UN_EINVAL, "channel %u cannot be both cleaned and a reference",
+                           c + 1);
+        bool wanted = named->count ? chosen[c] : !primary->layout.channel[c].auxiliary;
+        roles[c] = is_reference[c] ? REFERENCE : wanted ? TARGET : BYSTANDER;
+    }
+    return UN_OK;
+}
+
+static un_status check_input(const un_feed *feed, const un_source *source, un_error *err) {
+    const un_layout *layout = &source->layout;
+    if (layout->channels < 1 || layout->channels > UN_MAX_CHANNELS)
+        return UN_FAIL(err, UN_EDATA, "%s has %u channels; 1 to %d are possible", source->name,
+                       layout->channels, UN_MAX_CHANNELS);
+    for (uint32_t c = 0; c < layout->channels; c++)
+        if (layout->channel[c].per_frame != 1)
+            return UN_FAIL(err, UN_EDATA, "%s has channels of different rates", source->name);
+    double rate = feed->primary->layout.rate;
+    if (rate > 0 && layout->rate > 0 && layout->rate != rate)
+        return UN_FAIL(err, UN_EDATA, "%s is at %g Hz, but %s is at %g Hz; resample one of them",
+                       source->name, layout->rate, feed->primary->name, rate);
+    return UN_OK;
+}
+
+static void assign_rows(un_feed *feed, const role *roles) {
+    uint32_t row = 0;
+    for (role r = TARGET; r < ROLE_COUNT; r++) {
+        for (uint32_t c = 0; c < feed->rows; c++) {
+            if (roles[c] != r) continue;
+            if (r == TARGET) feed->channel_of[feed->targets++] = c;
+            feed->references += r == REFERENCE;
+            feed->row_of[c] = row++;
+        }
+    }
+}
+
+un_status un_feed_open(un_feed *feed, un_task *task, const un_list *reference_channels,
+                       un_error *err) {
+    *feed = (un_feed){.task = task, .primary = task->inputs[0]};
+    feed->rate = isnan(task->common.rate) ? feed->primary->layout.rate : task->common.rate;
+    for (uint32_t i = 0; i < task->input_count; i++) {
+        UN_TRY(check_input(feed, task->inputs[i], err));
+        feed->rows += task->inputs[i]->layout.channels;
+    }
+    role *roles = un_pool_take(&task->pool, feed->rows, sizeof *roles);
+    feed->row_of = un_pool_take(&task->pool, feed->rows, sizeof *feed->row_of);
+    feed->channel_of = un_pool_take(&task->pool, feed->rows, sizeof *feed->channel_of);
+    feed->by_channel = un_pool_take(&task->pool, feed->rows, sizeof *feed->by_channel);
+    feed->ended_at = un_pool_take(&task->pool, task->input_count, sizeof *feed->ended_at);
+    if (task->pool.failed) return UN_OUT_OF_MEMORY(err);
+
+    UN_TRY(cast_primary(feed, reference_channels, roles, err));
+    for (uint32_t i = 0, c = 0; i < task->input_count; i++) {
+        const un_layout *layout = &task->inputs[i]->layout;
+        for (uint32_t k = 0; k < layout->channels; k++, c++)
+            if (i > 0) roles[c] = layout->channel[k].auxiliary ? BYSTANDER : REFERENCE;
+        feed->ended_at[i] = -1;
+    }
+    assign_rows(feed, roles);
+    if (feed->targets == 0)
+        return UN_FAIL(err, UN_EINVAL, "%s has no channel left to work on", feed->primary->name);
+    return UN_OK;
+}
+
+un_status un_feed_require_rate(const un_feed *feed, un_error *err) {
+    if (feed->rate > 0) return UN_OK;
+    return UN_FAIL(err, UN_EINVAL, "%s states no sampling rate; give it with --rate",
+                   feed->primary->name);
+}
+
+un_status un_feed_read(un_feed *feed, double *const *rows, size_t offset, size_t frames,
+                       size_t *got, un_error *err) {
+    UN_TRY(un_check_stop(&feed->task->machine, err));
+    for (uint32_t c = 0; c < feed->rows; c++) feed->by_channel[c] = rows[feed->row_of[c]] + offset;
+    double **own = feed->by_channel;
+    for (uint32_t i = 0; i < feed->task->input_count; i++) {
+        un_source *source = feed->task->inputs[i];
+        size_t count = 0;
+        if (feed->ended_at[i] < 0 && frames > 0) {
+            UN_TRY(source->read(source, own, frames, &count, err));
+            if (count < frames) feed->ended_at[i] = feed->position + (int64_t)count;
+        }
+        if (i == 0) frames = count;
+        for (uint32_t c = 0; c < source->layout.channels; c++, own++)
+            for (size_t n = count; n < frames; n++) (*own)[n] = NAN;
+    }
+    feed->position += (int64_t)frames;
+    *got = frames;
+    return UN_OK;
+}
+
+static bool grow(un_pool *pool, double ***rows, size_t count, size_t filled, size_t capacity) {
+    un_pool larger = {0};
+    double **moved = un_pool_rows(&larger, count, capacity);
+    for (size_t r = 0; moved && filled && r < count; r++)
+        memcpy(moved[r], (*rows)[r], filled * sizeof(double));
+    un_pool_free(pool);
+    *pool = larger;
+    *rows = moved;
+    return moved != NULL;
+}
+
+un_status un_feed_read_all(un_feed *feed, double ***rows, size_t *frames, un_error *err) {
+    enum { BLOCK = 1 << 16 };
+    int64_t promised = feed->primary->layout.frames;
+    size_t capacity = 0;
+    un_pool pool = {0};
+    un_status status = UN_OK;
+    *frames = 0;
+    for (size_t got; status == UN_OK && feed->ended_at[0] < 0; *frames += got) {
+        got = 0;
+        if (*frames == capacity) {
+            capacity = !capacity && promised >= 0 ? (size_t)promised + 1 : 2 * capacity + BLOCK;
+            if (!grow(&pool, rows, feed->rows, *frames, capacity)) status = UN_OUT_OF_MEMORY(err);
+        }
+        if (status == UN_OK)
+            status =
+                un_feed_read(feed, *rows, *frames, un_min(BLOCK, capacity - *frames), &got, err);
+    }
+    un_pool_adopt(&feed->task->pool, &pool);
+    return status;
+}
+
+bool un_feed_is_piped(const un_feed *feed) {
+    for (uint32_t i = 0; i < feed->task->input_count; i++)
+        if (!feed->task->inputs[i]->rewind) return true;
+    return false;
+}
+
+un_status un_feed_rewind(un_feed *feed, un_error *err) {
+    for (uint32_t i = 0; i < feed->task->input_count; i++) {
+        un_source *source = feed->task->inputs[i];
+        if (!source->rewind)
+            return UN_FAIL(err, UN_EINVAL, "%s is a pipe, but this method reads its input twice",
+                           source->name);
+        UN_TRY(source->rewind(source, err));
+        feed->ended_at[i] = -1;
+    }
+    feed->position = 0;
+    return UN_OK;
+}

@@ -1,0 +1,43 @@
+/* The output side of a job that cleans channels. It keeps the promises that all such jobs make:
+ * other channels pass unchanged, gaps stay gaps, and no NaN is made. It measures what was removed.
+ */
+#ifndef UN_JOBS_OUTLET_H
+#define UN_JOBS_OUTLET_H
+
+#include "jobs/feed.h"
+
+/* Sums about `centre`, so that a large offset costs no precision. */
+typedef struct {
+    double centre, before[2], after[2];
+    int64_t samples, gaps;
+    bool changed;
+} un_channel_tally;
+
+typedef struct {
+    un_feed *feed;
+    un_sink *output, *noise;
+    un_layout output_layout, noise_layout;
+    un_channel_tally *tally; /* For each target. */
+    int64_t position;        /* Frames written so far. */
+    const double **table;    /* Scratch. */
+    double **removed;
+} un_outlet;
+
+/* `noise` gets the noise estimate of each target, and may be NULL. */
+un_status un_outlet_open(un_outlet *outlet, un_feed *feed, un_sink *output, un_sink *noise,
+                         un_error *err);
+/* `rows` is a block of the feed, and `cleaned` holds a row for each target; both are taken from
+ * `offset` on. The gaps of `rows` are put back into `cleaned`. */
+un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const *cleaned,
+                          size_t offset, size_t frames, un_error *err);
+/* Finishes the sinks, and records the facts: frames, rate_hz, removed_db, gaps and channels. */
+un_status un_outlet_finish(un_outlet *outlet, un_error *err);
+
+/* How far the power about the mean fell: in one target, or in all of them on average. */
+double un_outlet_channel_removed_db(const un_outlet *outlet, uint32_t target);
+double un_outlet_removed_db(const un_outlet *outlet);
+bool un_outlet_changed(const un_outlet *outlet);
+/* Adds lines on gaps and on references that ended early. Call it after the job's own findings. */
+void un_outlet_remark(const un_outlet *outlet);
+
+#endif
