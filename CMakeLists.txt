@@ -41,7 +41,7 @@ pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 
 function(unnoise_sources result)
   list(TRANSFORM ARGN APPEND /*.c)
-  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
