@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "io/options.h"
 
 const un_option cli_options[] = {
     {.name = "json",
@@ -30,7 +31,7 @@ typedef struct {
     const un_option *rows[MAX_ROWS];
     struct option flags[MAX_ROWS + 1];
     char letters[2 * MAX_ROWS + 3];
-    size_t count, job_count;
+    size_t count, job_count, setting_count; /* The job's rows, the files', then the command's. */
 } grammar;
 
 static void add_row(grammar *g, const un_option *row) {
@@ -48,10 +49,10 @@ static void take(cli_arguments *arguments, const grammar *g, int code) {
     if (index == g->count) return;
     const un_option *row = g->rows[index];
     bool is_flag = row->type == UN_OPT_FLAG;
-    void *field = (char *)arguments + (index < g->job_count ? 0 : row->offset);
-    if (index < g->job_count)
+    void *field = (char *)arguments + (index < g->setting_count ? 0 : row->offset);
+    if (index < g->setting_count)
         arguments->settings[arguments->setting_count++] =
-            (cli_setting){row, is_flag ? "true" : optarg};
+            (cli_setting){row, is_flag ? "true" : optarg, index >= g->job_count};
     else if (is_flag)
         *(uint32_t *)field = 1;
     else
@@ -64,6 +65,8 @@ un_status cli_parse(cli_arguments *arguments, const un_job *job, int argc, char 
     grammar g = {.letters = "-:"}; /* Operands come in order; a missing value comes as ':'. */
     for (const un_option *row; (row = un_job_option(job, g.count));) add_row(&g, row);
     g.job_count = g.count;
+    for (const un_option *row = un_file_option_table; row->name; row++) add_row(&g, row);
+    g.setting_count = g.count;
     for (const un_option *row = cli_options; row->name; row++) add_row(&g, row);
 
     *arguments = (cli_arguments){.job = job};

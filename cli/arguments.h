@@ -8,13 +8,14 @@
 typedef struct {
     const un_option *option;
     const char *value;
+    bool for_files; /* A row of un_file_option_table. */
 } cli_setting;
 
 typedef struct {
     const un_job *job;
     char **inputs;
     size_t input_count;
-    cli_setting *settings; /* For the job, in the order given. */
+    cli_setting *settings; /* For the job and its files, in the order given. */
     size_t setting_count;
     uint32_t json, quiet, help;
 } cli_arguments;

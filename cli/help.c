@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "base/text.h"
+#include "io/options.h"
 
 enum { PAGE_WIDTH = 80, OPTION_INDENT = 26, JOB_INDENT = 16 };
 
@@ -66,6 +67,8 @@ void cli_print_help(FILE *to, const un_job *job) {
     fputc('\n', to);
     for (size_t i = 0; (row = un_job_option(job, i)); i++) print_option(to, row);
     for (row = cli_options; row->name; row++) print_option(to, row);
+    fputs("\nFor files that do not tell all about themselves:\n", to);
+    for (row = un_file_option_table; row->name; row++) print_option(to, row);
 }
 
 void cli_print_overview(FILE *to) {

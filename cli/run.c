@@ -38,6 +38,7 @@ static un_status apply(un_task *task, un_files *files, const cli_setting *settin
     const char *name = setting->option->name, *value = setting->value;
     un_source *source;
     un_sink *sink;
+    if (setting->for_files) return un_files_set(files, name, value, err);
     switch (setting->option->type) {
     case UN_OPT_SOURCE:
         UN_TRY(un_files_open_source(files, value, &source, err));
@@ -49,7 +50,8 @@ static un_status apply(un_task *task, un_files *files, const cli_setting *settin
     case UN_OPT_DOCUMENT_OUT: UN_TRY(un_files_check_output(files, value, err)); break;
     default: break;
     }
-    return un_task_set(task, name, value, err);
+    UN_TRY(un_task_set(task, name, value, err));
+    return un_files_set(files, name, value, err);
 }
 
 static un_status apply_stage(un_task *task, un_files *files, const cli_arguments *arguments,

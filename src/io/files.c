@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/status.h"
 
 enum { MAX_TEXT_BYTES = 256 << 20 };
@@ -29,13 +30,22 @@ typedef struct entry {
 
 struct un_files {
     un_pool pool;
+    un_file_options options;
     entry *_Atomic newest; /* Read by a signal handler. */
 };
 
 un_status un_files_create(un_files **files, un_error *err) {
     *files = un_alloc(1, sizeof **files);
-    return *files ? UN_OK : UN_OUT_OF_MEMORY(err);
+    if (!*files) return UN_OUT_OF_MEMORY(err);
+    un_options_defaults(un_file_option_table, &(*files)->options, SIZE_MAX);
+    return UN_OK;
 }
+
+un_status un_files_set(un_files *files, const char *name, const char *value, un_error *err) {
+    return un_file_options_set(&files->options, &files->pool, name, value, err);
+}
+
+const un_file_options *un_files_options(const un_files *files) { return &files->options; }
 
 void un_files_abandon(un_files *files) {
     for (entry *e = files->newest; e; e = e->older)

@@ -5,6 +5,7 @@
 #ifndef UN_IO_FILES_H
 #define UN_IO_FILES_H
 
+#include "io/options.h"
 #include "unnoise/stream.h"
 
 typedef struct un_files un_files;
@@ -12,6 +13,10 @@ typedef struct un_files un_files;
 un_status un_files_create(un_files **files, un_error *err);
 /* Closes the sources and sinks, and removes what was not committed. Accepts NULL. */
 void un_files_destroy(un_files *files);
+
+/* Before anything is opened: sets an option of un_file_option_table. Pass the job's settings too,
+ * since its rate and whether it streams decide how files are read; the rest are ignored. */
+un_status un_files_set(un_files *files, const char *name, const char *value, un_error *err);
 
 /* "-" is standard input or output. The source or sink belongs to `files`. */
 un_status un_files_open_source(un_files *files, const char *path, un_source **source,
@@ -29,6 +34,7 @@ un_status un_files_commit(un_files *files, un_error *err);
 void un_files_abandon(un_files *files);
 
 /* For the formats. A descriptor belongs to `files`. */
+const un_file_options *un_files_options(const un_files *files);
 un_status un_files_open_input(un_files *files, const char *path, int *descriptor, un_error *err);
 un_status un_files_open_output(un_files *files, const char *path, int *descriptor, un_error *err);
 /* Writes all of `bytes`. `path` is for the message. */

@@ -1,0 +1,38 @@
+#include "base/option_text.h"
+
+#include <strings.h>
+
+#include "base/options.h"
+#include "base/text.h"
+
+static un_status set_choice(const un_option *row, const char *const *choices, uint32_t *field,
+                            const char *value, un_error *err) {
+    for (uint32_t i = 0; choices[i]; i++) {
+        if (strcasecmp(choices[i], value) != 0) continue;
+        *field = i;
+        return UN_OK;
+    }
+    un_text list = {0};
+    for (size_t i = 0; choices[i]; i++)
+        un_text_append(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    un_status status =
+        list.failed ? UN_OUT_OF_MEMORY(err)
+                    : UN_FAIL(err, UN_EINVAL, "%s is \"%s\"; use %s", row->name, value, list.data);
+    un_text_free(&list);
+    return status;
+}
+
+static un_status set_number(const un_option *row, void *field, const char *value, un_error *err) {
+    double number;
+    if (!un_parse_number(value, &number))
+        return UN_FAIL(err, UN_EINVAL, "%s is \"%s\"; use a number from %.10g to %.10g", row->name,
+                       value, row->min, row->max);
+    return un_option_store(row, (char *)field - row->offset, number, err);
+}
+
+un_status un_option_parse(const un_option *row, void *field, const char *value, un_error *err) {
+    static const char *const truth[] = {"false", "true", NULL};
+    if (row->type == UN_OPT_FLAG) return set_choice(row, truth, field, value, err);
+    if (row->type == UN_OPT_CHOICE) return set_choice(row, row->choices, field, value, err);
+    return set_number(row, field, value, err);
+}
