@@ -37,6 +37,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET soxr)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 
 function(unnoise_sources result)
@@ -50,7 +51,7 @@ include(cmake/kernels.cmake)
 unnoise_sources(library_sources src/base src/numeric src/adaptive src/spectral src/projective
                 src/separation src/jobs)
 add_library(unnoise STATIC ${library_sources} ${kernel_objects})
-target_link_libraries(unnoise PUBLIC PkgConfig::CJSON Threads::Threads m)
+target_link_libraries(unnoise PUBLIC PkgConfig::CJSON PkgConfig::SOXR Threads::Threads m)
 
 # The job list is gathered from the definitions in src/jobs.
 unnoise_sources(job_sources src/jobs)
