@@ -13,6 +13,8 @@ extern "C" {
 
 enum { UN_MAX_CHANNELS = 1024 };
 
+typedef enum { UN_HOLDS_SIGNAL, UN_HOLDS_TIME, UN_HOLDS_COUNTER, UN_HOLDS_MARKERS } un_content;
+
 typedef struct {
     const char *label, *unit; /* NULL if there is none. */
     uint32_t per_frame;       /* Samples in a frame: 1 unless the channels' rates differ. */
@@ -20,6 +22,9 @@ typedef struct {
     /* For sinks, about the source given to `begin`: */
     bool untouched; /* The samples are that source's own, so its stored bits may be copied. */
     int32_t origin; /* Its channel, from 0, that this one stands for, or -1. */
+    /* What a file tells of the channel, and otherwise 0: */
+    un_content content; /* Why it is auxiliary. */
+    double step, zero;  /* Its stored values are `zero` plus a whole number of steps. */
 } un_channel;
 
 typedef struct {
@@ -30,6 +35,10 @@ typedef struct {
     uint32_t bits; /* Of a stored sample. */
     bool is_float; /* Whether stored samples are floating point. */
     bool is_audio; /* Whether it comes from a sound format. */
+    /* The file that it was read from, or NULL. A sink finds the header to keep here, so a source
+     * that passes on another's frames should copy this too. */
+    const struct un_file_source *file;
+    const char *format; /* Of that file: "WAV", "EDF+". */
 } un_layout;
 
 typedef struct un_source un_source;
@@ -55,6 +64,7 @@ struct un_sink {
     un_status (*finish)(un_sink *sink, un_error *err); /* Not called if the job fails. */
     void (*close)(un_sink *sink);
     const char *notice; /* Sentences for the verdict, looked at after `finish`, or NULL. */
+    bool any_rates;     /* It can hold channels of different rates. */
 };
 
 /* Reads `frames` frames of `channels` interleaved samples, which must outlive the source. */

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
@@ -23,7 +24,7 @@ typedef struct entry {
     un_sink *sink;
     int descriptor; /* Or -1. */
     const char *path;
-    bool is_input;
+    bool is_input, is_record;
     struct stat identity;
     char *final_path, *staged_path; /* NULL unless this is a staged output. */
 } entry;
@@ -31,6 +32,7 @@ typedef struct entry {
 struct un_files {
     un_pool pool;
     un_file_options options;
+    const un_source *first_source;
     entry *_Atomic newest; /* Read by a signal handler. */
 };
 
@@ -46,6 +48,7 @@ un_status un_files_set(un_files *files, const char *name, const char *value, un_
 }
 
 const un_file_options *un_files_options(const un_files *files) { return &files->options; }
+un_pool *un_files_pool(un_files *files) { return &files->pool; }
 
 void un_files_abandon(un_files *files) {
     for (entry *e = files->newest; e; e = e->older)
@@ -81,22 +84,23 @@ un_status un_files_keep(un_files *files, un_source *source, un_sink *sink, un_er
         if (sink) sink->close(sink);
         return UN_OUT_OF_MEMORY(err);
     }
+    if (!files->first_source) files->first_source = source;
     e->source = source;
     e->sink = sink;
     return UN_OK;
 }
 
-static un_status system_failure(const char *action, const char *path, un_error *err) {
-    return UN_FAIL(err, UN_EIO, "cannot %s %s: %s", action, path, strerror(errno));
-}
+const un_source *un_files_first_source(const un_files *files) { return files->first_source; }
 
 static bool is_pipe_name(const char *path) { return strcmp(path, "-") == 0; }
 
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static const entry *find_input(const un_files *files, const struct stat *identity) {
     for (const entry *e = files->newest; e; e = e->older)
-        if (e->is_input && e->identity.st_dev == identity->st_dev &&
-            e->identity.st_ino == identity->st_ino)
-            return e;
+        if (e->is_input && is_same_file(&e->identity, identity)) return e;
     return NULL;
 }
 
@@ -105,10 +109,35 @@ un_status un_files_open_input(un_files *files, const char *path, int *descriptor
     if (!e) return UN_OUT_OF_MEMORY(err);
     e->descriptor = is_pipe_name(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (e->descriptor < 0 || fstat(e->descriptor, &e->identity) != 0)
-        return system_failure("read", path, err);
+        return un_system_failure("read", path, err);
     if (S_ISDIR(e->identity.st_mode))
         return UN_FAIL(err, UN_EIO, "cannot read %s: it is a folder", path);
     e->is_input = true;
+    *descriptor = e->descriptor;
+    return UN_OK;
+}
+
+un_status un_files_protect(un_files *files, const char *path, un_error *err) {
+    entry *e = add_entry(files, path);
+    if (!e) return UN_OUT_OF_MEMORY(err);
+    e->is_input = stat(path, &e->identity) == 0;
+    return UN_OK;
+}
+
+un_status un_files_claim_record(un_files *files, const char *path, un_error *err) {
+    UN_TRY(un_files_protect(files, path, err));
+    entry *claim = files->newest;
+    for (const entry *e = claim->older; e && claim->is_input; e = e->older)
+        if (e->is_record && is_same_file(&e->identity, &claim->identity))
+            return UN_FAIL(err, UN_EINVAL, "two inputs are the same record, %s", path);
+    claim->is_record = true;
+    return UN_OK;
+}
+
+un_status un_files_open_temporary(un_files *files, int *descriptor, un_error *err) {
+    entry *e = add_entry(files, "");
+    if (!e) return UN_OUT_OF_MEMORY(err);
+    UN_TRY(un_open_temporary(&e->descriptor, err));
     *descriptor = e->descriptor;
     return UN_OK;
 }
@@ -120,12 +149,12 @@ static un_status resolve(const char *path, char resolved[PATH_MAX], un_error *er
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
     if (errno != ENOENT || !*name || !realpath(folder, resolved))
-        return system_failure("write", path, err);
+        return un_system_failure("write", path, err);
     size_t length = strlen(resolved);
     if (snprintf(resolved + length, PATH_MAX - length, "/%s", name) < (int)(PATH_MAX - length))
         return UN_OK;
     errno = ENAMETOOLONG;
-    return system_failure("write", path, err);
+    return un_system_failure("write", path, err);
 }
 
 /* `resolved` comes back empty for a device or a pipe, which is written directly. */
@@ -140,7 +169,7 @@ static un_status vet_output(const un_files *files, const char *path, char resolv
                        path, input->path);
     if (S_ISDIR(old->st_mode)) return UN_FAIL(err, UN_EIO, "cannot write %s: it is a folder", path);
     if (!is_pipe_name(path) && exists && access(path, W_OK) != 0)
-        return system_failure("write", path, err);
+        return un_system_failure("write", path, err);
     if (!is_pipe_name(path) && (!exists || S_ISREG(old->st_mode)))
         UN_TRY(resolve(path, resolved, err));
     for (const entry *e = files->newest; e; e = e->older) {
@@ -188,30 +217,27 @@ un_status un_files_open_output(un_files *files, const char *path, int *descripto
     else
         e->descriptor = is_pipe_name(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
     *descriptor = e->descriptor;
-    return e->descriptor < 0 ? system_failure("write", path, err) : UN_OK;
+    return e->descriptor < 0 ? un_system_failure("write", path, err) : UN_OK;
+}
+
+/* A network disk may report a failed write only now. */
+static un_status close_staged(entry *e, un_error *err) {
+    int descriptor = e->descriptor;
+    if (!e->staged_path || descriptor < 0) return UN_OK;
+    e->descriptor = -1;
+    return close(descriptor) == 0 ? UN_OK : un_system_failure("write", e->path, err);
+}
+
+un_status un_files_close_output(un_files *files, un_error *err) {
+    return close_staged(files->newest, err);
 }
 
 un_status un_files_commit(un_files *files, un_error *err) {
-    for (entry *e = files->newest; e; e = e->older) {
-        if (!e->staged_path) continue;
-        int descriptor = e->descriptor; /* A network disk may report a failed write only now. */
-        e->descriptor = -1;
-        if (close(descriptor) != 0) return system_failure("write", e->path, err);
-    }
+    for (entry *e = files->newest; e; e = e->older) UN_TRY(close_staged(e, err));
     for (entry *e = files->newest; e; e = e->older) {
         if (e->staged_path && rename(e->staged_path, e->final_path) != 0)
-            return system_failure("write", e->path, err);
+            return un_system_failure("write", e->path, err);
         e->staged_path = NULL;
-    }
-    return UN_OK;
-}
-
-un_status un_write_all(int descriptor, const char *path, const void *data, size_t bytes,
-                       un_error *err) {
-    for (const char *rest = data; bytes;) {
-        ssize_t written = write(descriptor, rest, bytes);
-        if (written < 0 && errno != EINTR) return system_failure("write", path, err);
-        if (written > 0) rest += written, bytes -= (size_t)written;
     }
     return UN_OK;
 }
@@ -226,7 +252,7 @@ un_status un_files_read_text(un_files *files, const char *path, const char **tex
     if (files->pool.failed) return UN_OUT_OF_MEMORY(err);
     for (ssize_t got = 1; content && got != 0 && length <= limit;) {
         got = read(descriptor, content + length, limit + 1 - length);
-        if (got < 0 && errno != EINTR) return system_failure("read", path, err);
+        if (got < 0 && errno != EINTR) return un_system_failure("read", path, err);
         if (got > 0) length += (size_t)got;
     }
     if (!content || length > limit)

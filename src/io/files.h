@@ -33,14 +33,20 @@ un_status un_files_commit(un_files *files, un_error *err);
 /* Removes what was not committed. Safe in a signal handler. */
 void un_files_abandon(un_files *files);
 
-/* For the formats. A descriptor belongs to `files`. */
+/* For the formats. What is taken from the pool, and every descriptor, belongs to `files`. */
 const un_file_options *un_files_options(const un_files *files);
+un_pool *un_files_pool(un_files *files);
 un_status un_files_open_input(un_files *files, const char *path, int *descriptor, un_error *err);
 un_status un_files_open_output(un_files *files, const char *path, int *descriptor, un_error *err);
-/* Writes all of `bytes`. `path` is for the message. */
-un_status un_write_all(int descriptor, const char *path, const void *data, size_t bytes,
-                       un_error *err);
+un_status un_files_open_temporary(un_files *files, int *descriptor, un_error *err);
+/* Closes the output that was opened last, for formats that write many files. */
+un_status un_files_close_output(un_files *files, un_error *err);
+/* Shields a file from being replaced, without opening it. */
+un_status un_files_protect(un_files *files, const char *path, un_error *err);
+/* The same for the header of a record, and fails if that record is already open. */
+un_status un_files_claim_record(un_files *files, const char *path, un_error *err);
 /* Hands over a source or a sink, to be closed with `files`; on failure it is closed at once. */
 un_status un_files_keep(un_files *files, un_source *source, un_sink *sink, un_error *err);
+const un_source *un_files_first_source(const un_files *files); /* Or NULL. */
 
 #endif

@@ -87,24 +87,52 @@ un_status un_feed_require_rate(const un_feed *feed, un_error *err) {
                    feed->primary->name);
 }
 
+static un_status aim_at(un_feed *feed, double *const *rows, size_t offset, un_error *err) {
+    for (uint32_t c = 0; c < feed->rows; c++) feed->by_channel[c] = rows[feed->row_of[c]] + offset;
+    return un_check_stop(&feed->task->machine, err);
+}
+
+static un_status read_input(const un_feed *feed, uint32_t input, double *const *own, size_t frames,
+                            size_t *got, un_error *err) {
+    un_source *source = feed->task->inputs[input];
+    *got = 0;
+    return feed->ended_at[input] < 0 && frames ? source->read(source, own, frames, got, err)
+                                               : UN_OK;
+}
+
+/* Fills the input's rows with gaps from `first` on, and returns the next input's rows. */
+static double **pad(const un_source *source, double **own, size_t first, size_t frames) {
+    for (uint32_t c = 0; c < source->layout.channels; c++, own++)
+        for (size_t n = first; n < frames; n++) (*own)[n] = NAN;
+    return own;
+}
+
 un_status un_feed_read(un_feed *feed, double *const *rows, size_t offset, size_t frames,
                        size_t *got, un_error *err) {
-    UN_TRY(un_check_stop(&feed->task->machine, err));
-    for (uint32_t c = 0; c < feed->rows; c++) feed->by_channel[c] = rows[feed->row_of[c]] + offset;
+    UN_TRY(aim_at(feed, rows, offset, err));
     double **own = feed->by_channel;
     for (uint32_t i = 0; i < feed->task->input_count; i++) {
-        un_source *source = feed->task->inputs[i];
-        size_t count = 0;
-        if (feed->ended_at[i] < 0 && frames > 0) {
-            UN_TRY(source->read(source, own, frames, &count, err));
-            if (count < frames) feed->ended_at[i] = feed->position + (int64_t)count;
-        }
+        size_t count;
+        UN_TRY(read_input(feed, i, own, frames, &count, err));
+        if (count < frames && feed->ended_at[i] < 0)
+            feed->ended_at[i] = feed->position + (int64_t)count;
         if (i == 0) frames = count;
-        for (uint32_t c = 0; c < source->layout.channels; c++, own++)
-            for (size_t n = count; n < frames; n++) (*own)[n] = NAN;
+        own = pad(feed->task->inputs[i], own, count, frames);
     }
     feed->position += (int64_t)frames;
     *got = frames;
+    return UN_OK;
+}
+
+un_status un_feed_read_beyond(un_feed *feed, double *const *rows, size_t offset, size_t frames,
+                              un_error *err) {
+    UN_TRY(aim_at(feed, rows, offset, err));
+    double **own = feed->by_channel;
+    for (uint32_t i = 0; i < feed->task->input_count; i++) {
+        size_t count;
+        UN_TRY(read_input(feed, i, own, frames, &count, err));
+        own = pad(feed->task->inputs[i], own, count, frames);
+    }
     return UN_OK;
 }
 

@@ -28,6 +28,10 @@ un_status un_feed_require_rate(const un_feed *feed, un_error *err);
  * that ends before the primary goes on as a gap. */
 un_status un_feed_read(un_feed *feed, double *const *rows, size_t offset, size_t frames,
                        size_t *got, un_error *err);
+/* Once, after the primary's end: what the other inputs hold beyond it. Every row is filled, with
+ * gaps where there is nothing. The position stays. */
+un_status un_feed_read_beyond(un_feed *feed, double *const *rows, size_t offset, size_t frames,
+                              un_error *err);
 /* For methods that need everything at once. The rows last as long as the task. */
 un_status un_feed_read_all(un_feed *feed, double ***rows, size_t *frames, un_error *err);
 

@@ -1,0 +1,34 @@
+/* Sound: files through libsndfile, raw PCM, and the streams that libsndfile cannot pipe. */
+#ifndef UN_IO_AUDIO_H
+#define UN_IO_AUDIO_H
+
+#include <sndfile.h>
+
+#include "io/packed.h"
+
+typedef struct {
+    un_packed_source packed; /* Its packing is used only where `library` is NULL. */
+    SNDFILE *library;
+    int format;         /* libsndfile's code for the container and the encoding, or 0. */
+    bool is_plain;      /* The stored samples are decoded here, which is faster. */
+    int64_t library_at; /* The frame that it would read next. */
+} un_audio_source;
+
+un_status un_audio_open(un_files *files, un_input *input, un_source **source, un_error *err);
+/* WAV and AU from a live pipe, or saved from a pipe with no true length in the header. For any
+ * other input it leaves *source as it is. */
+un_status un_audio_open_stream(un_files *files, un_input *input, un_source **source, un_error *err);
+un_status un_raw_open(un_files *files, un_input *input, un_source **source, un_error *err);
+
+/* Whether a file of libsndfile's `format` holds nothing but samples of type *pcm. */
+bool un_audio_is_plain(SNDFILE *library, int format, un_pcm *pcm);
+/* Tags, broadcast details, cue points and loops, as far as the output's format has them. */
+void un_audio_copy_metadata(SNDFILE *from, SNDFILE *to, int channels_if_same);
+
+/* A length of -1 is unknown. */
+void un_wav_put_header(un_output *output, const un_pcm *pcm, uint32_t channels, uint32_t rate,
+                       int64_t frames);
+
+extern const un_writer un_audio_writer, un_raw_writer;
+
+#endif

@@ -1,0 +1,65 @@
+#include "io/source.h"
+
+#include <inttypes.h>
+
+static un_status rewind_file(un_source *source, un_error *err) {
+    (void)err;
+    ((un_file_source *)source)->position = 0;
+    return UN_OK;
+}
+
+static void close_file(un_source *source) {
+    un_file_source *file = (un_file_source *)source;
+    if (file->release) file->release(file);
+}
+
+void *un_source_create(un_files *files, un_input *input, un_family family, size_t size) {
+    un_file_source *file = un_pool_take(un_files_pool(files), 1, size);
+    if (!file) return NULL;
+    file->source = (un_source){.name = input->name,
+                               .layout = {.frames = -1, .file = file},
+                               .rewind = un_input_is_live(input) ? NULL : rewind_file,
+                               .close = close_file,
+                               .notice = file->notes.text};
+    file->family = family;
+    file->input = input;
+    file->pool = un_files_pool(files);
+    return un_files_keep(files, &file->source, NULL, NULL) == UN_OK ? file : NULL;
+}
+
+un_status un_source_set_channels(un_file_source *file, int64_t channels, un_error *err) {
+    if (channels > UN_MAX_CHANNELS)
+        return UN_BAD_FILE(file, err,
+                           "it has %" PRId64 " channels; split it into files of at most %d",
+                           channels, UN_MAX_CHANNELS);
+    file->channel = un_pool_take(file->pool, (size_t)channels, sizeof *file->channel);
+    if (!file->channel) return UN_OUT_OF_MEMORY(err);
+    for (int64_t c = 0; c < channels; c++) file->channel[c].per_frame = 1;
+    file->source.layout.channels = (uint32_t)channels;
+    file->source.layout.channel = file->channel;
+    return UN_OK;
+}
+
+size_t un_source_frames_left(const un_file_source *file, size_t frames) {
+    int64_t total = file->source.layout.frames;
+    if (total < 0 || (uint64_t)(total - file->position) >= frames) return frames;
+    return (size_t)(total - file->position);
+}
+
+void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promised,
+                              const char *things) {
+    un_note(&file->notes,
+            "It stops early, after %" PRId64 " of %" PRId64 " %s, and was read that far.", found,
+            promised, things);
+}
+
+void un_source_find_markers(un_file_source *file) {
+    static const char words[] = "status|trigger|triggers|trig|trg|marker|markers|mark|mrk|mkr|"
+                                "event|events|sti|stim|annotation|annotations|hypnogram|";
+    for (uint32_t c = 0; c < file->source.layout.channels; c++) {
+        un_channel *channel = &file->channel[c];
+        if (!un_mentions(channel->label, words)) continue;
+        channel->auxiliary = true;
+        channel->content = UN_HOLDS_MARKERS;
+    }
+}
