@@ -1,0 +1,165 @@
+/* unnoise suppress: lowers steady noise under speech. */
+#include "unnoise/suppress.h"
+#include "base/common.h"
+#include "jobs/run_segments.h"
+#include "spectral/suppress/whole.h"
+
+enum { SEGMENT_HOPS = 2500, MARGIN_HOPS = 250, FADE_HOPS = 16 }; /* 20 s, 2 s and 128 ms. */
+static const double FAINT_DB = 0.05;
+
+typedef struct {
+    un_sink *output, *noise;
+    uint32_t stream;
+    double depth;
+} suppress_settings;
+
+static const un_option options[] = {
+    UN_OUTPUT_OPTION(suppress_settings, "where the cleaned recording goes"),
+    UN_DEPTH_OPTION(suppress_settings),
+    {.name = "stream",
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(suppress_settings, stream),
+     .help = "run causally, as for live sound",
+     .advice = "It lags by 32 ms, and noise passes until a fifth of a second of it was heard."},
+    {.name = "noise-out",
+     .type = UN_OPT_SINK,
+     .offset = offsetof(suppress_settings, noise),
+     .value_name = "FILE",
+     .help = "where what was removed goes"},
+    {0},
+};
+
+static un_status process_live(void *context, const un_block *block, uint32_t target,
+                              un_error *err) {
+    (void)err;
+    un_suppressor *const *suppressors = context;
+    un_suppressor_process_f64(suppressors[target], block->targets[target], block->cleaned[target],
+                              block->frames);
+    return UN_OK;
+}
+
+static un_status run_live(un_outlet *outlet, double depth, un_error *err) {
+    const un_feed *feed = outlet->feed;
+    un_pool *pool = &feed->task->pool;
+    un_suppressor_options wanted = {sizeof wanted, feed->task->machine.isa, feed->rate, depth};
+    size_t bytes = un_suppressor_bytes(&wanted);
+    un_suppressor **suppressors = un_pool_take(pool, feed->targets, sizeof *suppressors);
+    if (!suppressors) return UN_OUT_OF_MEMORY(err);
+    for (uint32_t t = 0; t < feed->targets; t++) {
+        void *memory = un_pool_take(pool, bytes, 1);
+        if (!memory) return UN_OUT_OF_MEMORY(err);
+        UN_TRY(un_suppressor_init(&suppressors[t], memory, bytes, &wanted, err));
+    }
+    un_stream_method method = {.process = process_live,
+                               .context = suppressors,
+                               .parts = feed->targets,
+                               .latency = un_suppressor_latency(suppressors[0])};
+    return un_run_stream(outlet, &method, err);
+}
+
+/* A worker takes its memory when it first needs it: a short file leaves most workers idle. */
+typedef struct {
+    un_pool pool;
+    un_whole_suppressor suppressor;
+} workshop;
+
+typedef struct {
+    const un_feed *feed;
+    double depth;
+    size_t most, fade;
+    workshop *workshops;
+} whole_run;
+
+static un_status process_segment(void *context, const un_segment *segment, uint32_t target,
+                                 uint32_t worker, un_error *err) {
+    const whole_run *run = context;
+    const un_block *block = &segment->block;
+    workshop *shop = &run->workshops[worker];
+    if (!shop->pool.newest) {
+        un_isa isa = run->feed->task->machine.isa;
+        un_arena arena = {0};
+        un_whole_suppressor_init(&shop->suppressor, &arena, run->most, run->feed->rate, 0, isa);
+        arena = un_pool_arena(&shop->pool, &arena);
+        if (shop->pool.failed) return UN_OUT_OF_MEMORY(err);
+        un_whole_suppressor_init(&shop->suppressor, &arena, run->most, run->feed->rate, run->depth,
+                                 isa);
+    }
+    un_whole_suppress(&shop->suppressor, block->targets[target], block->frames,
+                      segment->from - un_min(segment->from, run->fade),
+                      un_min(block->frames, segment->to + run->fade), block->cleaned[target]);
+    return UN_OK;
+}
+
+static un_status run_whole(un_outlet *outlet, double depth, un_error *err) {
+    const un_feed *feed = outlet->feed;
+    un_task *task = feed->task;
+    size_t hop = un_suppress_frame_size(feed->rate) / UN_SUPPRESS_OVERLAP;
+    whole_run run = {.feed = feed, .depth = depth, .fade = FADE_HOPS * hop};
+    run.most = un_min((SEGMENT_HOPS / 2 * 3 + 2 * MARGIN_HOPS) * hop,
+                      (size_t)feed->primary->layout.frames);
+    run.workshops = un_pool_take(&task->pool, task->machine.threads, sizeof *run.workshops);
+    if (!run.workshops) return UN_OUT_OF_MEMORY(err);
+    un_segment_method method = {.length = SEGMENT_HOPS * hop,
+                                .margin = MARGIN_HOPS * hop,
+                                .fade = run.fade,
+                                .process = process_segment,
+                                .context = &run,
+                                .parts = feed->targets};
+    un_status status = un_run_segments(outlet, &method, err);
+    for (uint32_t w = 0; w < task->machine.threads; w++) un_pool_free(&run.workshops[w].pool);
+    return status;
+}
+
+static void give_verdict(const un_outlet *outlet, double depth) {
+    un_verdict *verdict = &outlet->feed->task->verdict;
+    double removed = un_outlet_removed_db(outlet);
+    bool changed = un_outlet_changed(outlet);
+    un_fact(verdict, "depth_db", cJSON_CreateNumber(depth));
+    un_fact(verdict, "found_noise", cJSON_CreateBool(changed));
+    if (depth == 0)
+        un_say(verdict, "Nothing was removed, since the depth is 0.");
+    else if (!changed)
+        un_say(verdict, "Nothing was removed: the output is the input, unchanged.\n"
+                        "No steady noise was heard. Hiss or a fan must be alone for a fifth of a "
+                        "second, in some part of the spectrum; notes and voices do not count. For "
+                        "hum or a whistle, use dehum.");
+    else if (removed < FAINT_DB)
+        un_say(verdict, "Almost nothing was removed: what steady noise there is lies far below the "
+                        "rest of the recording.");
+    else
+        un_say(verdict,
+               "Removed %.1f dB of the input's power, by lowering steady noise by up to "
+               "%g dB.",
+               removed, depth);
+    un_outlet_remark(outlet);
+}
+
+static un_status run(un_task *task, void *values, un_error *err) {
+    const suppress_settings *settings = values;
+    un_feed feed;
+    un_outlet outlet;
+    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_require_rate(&feed, err));
+    if (feed.rate < 1 || feed.rate > UN_SUPPRESS_HIGHEST_RATE)
+        return UN_FAIL(err, UN_EDATA, "%s is at %g Hz; suppress works from 1 Hz to 1 MHz",
+                       feed.primary->name, feed.rate);
+    UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
+    UN_TRY((settings->stream ? run_live : run_whole)(&outlet, settings->depth, err));
+    UN_TRY(un_outlet_finish(&outlet, err));
+    give_verdict(&outlet, settings->depth);
+    return UN_OK;
+}
+
+const un_job_definition un_suppress_job = {
+    .job = {.name = "suppress",
+            .inputs = "INPUT",
+            .summary = "lower steady noise, such as hiss or a fan, under speech",
+            .description = "Learns the noise's spectrum from the pauses, and turns each frequency "
+                           "down while it holds little else. A recording without steady noise "
+                           "comes back as it is. If there is hum as well, run dehum first.",
+            .min_inputs = 1,
+            .max_inputs = 1},
+    .groups = {{options, 0}},
+    .settings_size = sizeof(suppress_settings),
+    .run = run,
+};
