@@ -8,6 +8,17 @@
 #include "io/options.h"
 
 const un_option cli_options[] = {
+    {.name = "report",
+     .type = UN_OPT_TEXT,
+     .offset = offsetof(cli_arguments, report),
+     .value_name = "FILE.html",
+     .help = "write a page that shows and plays what was done",
+     .advice = "It holds some seconds of the recording."},
+    {.name = "report-channel",
+     .type = UN_OPT_TEXT,
+     .offset = offsetof(cli_arguments, report_channel),
+     .value_name = "C",
+     .help = "the channel that the page shows, if not the first that is worked on"},
     {.name = "json",
      .type = UN_OPT_FLAG,
      .offset = offsetof(cli_arguments, json),

@@ -17,6 +17,7 @@ typedef struct {
     size_t input_count;
     cli_setting *settings; /* For the job and its files, in the order given. */
     size_t setting_count;
+    const char *report, *report_channel; /* Or NULL. */
     uint32_t json, quiet, help;
 } cli_arguments;
 

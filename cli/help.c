@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "base/text.h"
+#include "demo.h"
 #include "io/options.h"
 
 enum { PAGE_WIDTH = 80, OPTION_INDENT = 26, JOB_INDENT = 16 };
@@ -71,12 +72,17 @@ void cli_print_help(FILE *to, const un_job *job) {
     for (row = un_file_option_table; row->name; row++) print_option(to, row);
 }
 
+const un_job *cli_command_at(size_t index) {
+    if (un_job_at(index)) return un_job_at(index);
+    return un_job_at(index - 1) ? cli_demo_job : NULL;
+}
+
 void cli_print_overview(FILE *to) {
     fputs("usage: unnoise COMMAND [ARGUMENT...]\n\n"
           "Removes noise from sound, ECG/EEG and sensor recordings.\n\n",
           to);
     const un_job *job;
-    for (size_t i = 0; (job = un_job_at(i)); i++)
+    for (size_t i = 0; (job = cli_command_at(i)); i++)
         print_wrapped(to, fprintf(to, "  %s", job->name), JOB_INDENT, job->summary);
     fputs("\n'unnoise COMMAND --help' lists a command's options.\n", to);
 }

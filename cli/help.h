@@ -6,6 +6,9 @@
 
 #include "unnoise/job.h"
 
+/* The library's jobs, then the command's own. NULL past the last. */
+const un_job *cli_command_at(size_t index);
+
 void cli_print_overview(FILE *to);
 void cli_print_help(FILE *to, const un_job *job);
 

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "demo.h"
 #include "help.h"
 #include "progress.h"
 #include "run.h"
@@ -29,6 +30,22 @@ static void catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
+/* A job that has nothing to write, such as score, is run for its verdict. */
+static bool verdict_is_result(const un_job *job) {
+    const un_option *row;
+    for (size_t i = 0; (row = un_job_option(job, i)); i++)
+        if (row->type == UN_OPT_SINK || row->type == UN_OPT_DOCUMENT_OUT) return false;
+    return true;
+}
+
+static void print_result(const un_task *task, const cli_arguments *arguments) {
+    if (verdict_is_result(arguments->job) && !arguments->json)
+        puts(un_task_verdict(task));
+    else if (!arguments->quiet)
+        fprintf(stderr, "%s\n", un_task_verdict(task));
+    if (arguments->json) puts(un_task_json(task));
+}
+
 static un_status run_job(const cli_arguments *arguments, un_error *err) {
     un_files *files = NULL;
     un_task *task = NULL;
@@ -38,11 +55,11 @@ static un_status run_job(const cli_arguments *arguments, un_error *err) {
     if (status == UN_OK) status = un_task_create(&task, arguments->job, err);
     if (status == UN_OK) {
         un_task_on_progress(task, cli_progress_show, &progress);
-        status = cli_run(task, files, arguments, err);
+        status =
+            (arguments->job == cli_demo_job ? cli_run_demo : cli_run)(task, files, arguments, err);
     }
     cli_progress_clear(&progress);
-    if (status == UN_OK && !arguments->quiet) fprintf(stderr, "%s\n", un_task_verdict(task));
-    if (status == UN_OK && arguments->json) puts(un_task_json(task));
+    if (status == UN_OK) print_result(task, arguments);
     un_task_destroy(task);
     if (files) un_files_abandon(files);
     open_files = NULL;
@@ -57,7 +74,7 @@ static const un_job *find_job(int argc, char **argv, int *words) {
     snprintf(name, sizeof name, "%s %s", argv[1], argc > 2 ? argv[2] : "");
     if (un_job_find(name)) return un_job_find(name);
     *words = 1;
-    return un_job_find(argv[1]);
+    return strcmp(argv[1], cli_demo_job->name) == 0 ? cli_demo_job : un_job_find(argv[1]);
 }
 
 static un_status dispatch(int argc, char **argv, const un_job **job, un_error *err) {

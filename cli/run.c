@@ -1,9 +1,11 @@
 #include "run.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/status.h"
+#include "unnoise/report.h"
 
 static bool same_file(const char *first, const char *second) {
     struct stat a, b;
@@ -80,9 +82,42 @@ static un_status write_documents(const un_task *task, un_files *files,
     return UN_OK;
 }
 
-un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments, un_error *err) {
+static bool is_page_name(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && (!strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm"));
+}
+
+/* Were any name taken, "--report a.wav b.wav" would write over a recording. */
+static un_status check_report(const cli_arguments *arguments, un_error *err) {
+    if (!arguments->report && arguments->report_channel)
+        return UN_FAIL(err, UN_EINVAL, "--report-channel needs --report");
+    if (!arguments->report || is_page_name(arguments->report)) return UN_OK;
+    return UN_FAIL(err, UN_EINVAL, "--report is \"%s\"; use a name that ends in .html",
+                   arguments->report);
+}
+
+static un_status run_with_report(un_task *task, un_files *files, const cli_arguments *arguments,
+                                 un_error *err) {
+    un_report *report;
+    const char *html;
+    UN_TRY(un_files_check_output(files, arguments->report, err));
+    UN_TRY(un_report_create(&report, task, arguments->report_channel, err));
+    un_status status = un_task_run(task, err);
+    if (status == UN_OK) status = un_report_page(report, &html, err);
+    if (status == UN_OK) status = un_files_write_text(files, arguments->report, html, err);
+    un_report_destroy(report);
+    return status;
+}
+
+un_status cli_configure(un_task *task, un_files *files, const cli_arguments *arguments,
+                        un_error *err) {
+    UN_TRY(check_report(arguments, err));
     UN_TRY(check_inputs(arguments, err));
-    UN_TRY(apply_stage(task, files, arguments, PLAIN, err));
+    return apply_stage(task, files, arguments, PLAIN, err);
+}
+
+un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments, un_error *err) {
+    UN_TRY(cli_configure(task, files, arguments, err));
     for (size_t i = 0; i < arguments->input_count; i++) {
         un_source *source;
         UN_TRY(un_files_open_source(files, arguments->inputs[i], &source, err));
@@ -90,7 +125,8 @@ un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments
     }
     UN_TRY(apply_stage(task, files, arguments, READ, err));
     UN_TRY(apply_stage(task, files, arguments, WRITTEN, err));
-    UN_TRY(un_task_run(task, err));
+    UN_TRY(arguments->report ? run_with_report(task, files, arguments, err)
+                             : un_task_run(task, err));
     UN_TRY(write_documents(task, files, arguments, err));
     return un_files_commit(files, err);
 }

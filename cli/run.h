@@ -5,7 +5,11 @@
 #include "arguments.h"
 #include "io/files.h"
 
-/* Opens the files that the arguments name, runs the task and commits its outputs. */
+/* Checks the usage, and applies the settings that name no file. */
+un_status cli_configure(un_task *task, un_files *files, const cli_arguments *arguments,
+                        un_error *err);
+/* Configures the task, opens the files that the arguments name, runs the task and commits its
+ * outputs. */
 un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments, un_error *err);
 
 #endif

@@ -1,0 +1,128 @@
+/* What an experiment shows: tables, sounds and pictures. */
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "demo/demo.h"
+#include "demo/signals.h"
+#include "numeric/level.h"
+#include "numeric/score.h"
+#include "report/media.h"
+#include "report/report.h"
+
+void un_demo_row(un_demo *demo, const char *format, ...) {
+    un_text row = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    un_text_vappend(&row, format, arguments);
+    va_end(arguments);
+    char *rest = row.failed ? NULL : un_pool_copy(&demo->page.pool, row.data);
+    un_text_free(&row);
+    if (!rest) demo->page.pool.failed = true;
+    while (rest && demo->cell_count < UN_DEMO_CELLS)
+        demo->cells[demo->cell_count++] = strsep(&rest, "\t");
+    if (demo->columns == 0) demo->columns = demo->cell_count;
+}
+
+static int column_width(const un_demo *demo, size_t column) {
+    size_t width = 0;
+    for (size_t at = column; at < demo->cell_count; at += demo->columns)
+        width = un_max(width, strlen(demo->cells[at]));
+    return (int)width;
+}
+
+static void print_table(un_demo *demo, const char *title) {
+    un_text_append(&demo->tables, "\n\n%s", title);
+    for (size_t at = 0; at < demo->cell_count; at++) {
+        size_t column = at % demo->columns;
+        int width = column_width(demo, column);
+        un_text_append(&demo->tables, "%s  %*s", column ? "" : "\n", column ? width : -width,
+                       demo->cells[at]);
+    }
+}
+
+/* As a list of objects, whose keys are the headings. */
+static void record_table(un_demo *demo, const char *title) {
+    un_verdict *verdict = &demo->task->verdict;
+    cJSON *table = un_fact_in(verdict, cJSON_GetObjectItem(verdict->facts, "tables"), NULL,
+                              cJSON_CreateObject());
+    un_fact_in(verdict, table, "title", cJSON_CreateString(title));
+    cJSON *rows = un_fact_in(verdict, table, "rows", cJSON_CreateArray()), *row = NULL;
+    for (size_t at = demo->columns; at < demo->cell_count; at++) {
+        if (at % demo->columns == 0) row = un_fact_in(verdict, rows, NULL, cJSON_CreateObject());
+        double number;
+        un_fact_in(verdict, row, demo->cells[at % demo->columns],
+                   un_parse_number(demo->cells[at], &number) ? cJSON_CreateNumber(number)
+                                                             : cJSON_CreateString(demo->cells[at]));
+    }
+}
+
+void un_demo_table(un_demo *demo, const char *title) {
+    if (demo->page.pool.failed) return;
+    un_page_table(&demo->page, title, demo->cells, NULL, demo->cell_count / demo->columns,
+                  demo->columns);
+    print_table(demo, title);
+    record_table(demo, title);
+    demo->cell_count = demo->columns = 0;
+}
+
+void un_demo_play(un_demo *demo, const un_demo_sound *sounds, size_t count) {
+    const double file_peak = 0.5;
+    double **scaled = un_demo_rows(demo, count), peak = 0;
+    if (!scaled) return;
+    un_clip clips[UN_DEMO_SOUNDS];
+    for (size_t i = 0; i < count; i++) peak = fmax(peak, un_peak(sounds[i].samples, demo->count));
+    for (size_t i = 0; i < count; i++) {
+        for (size_t n = 0; n < demo->count; n++)
+            scaled[i][n] = sounds[i].samples[n] * file_peak / peak;
+        demo->sounds[i] = (un_demo_sound){sounds[i].file, sounds[i].title, scaled[i]};
+        clips[i] = (un_clip){sounds[i].title, scaled[i]};
+    }
+    if (!un_is_playable(demo->rate)) return;
+    un_section_begin(&demo->page, "Listen", "All clips share one volume.");
+    un_draw_clips(&demo->page, clips, count, un_min(demo->count, un_clip_room(count)), demo->rate);
+    un_section_end(&demo->page);
+}
+
+void un_demo_show(un_demo *demo, const un_trial *trial, const char *title) {
+    UN_MARKUP(&demo->page, "<header>");
+    un_page_element(&demo->page, "b", title);
+    un_page_element(&demo->page, "p", un_task_verdict(trial->task));
+    UN_MARKUP(&demo->page, "</header>");
+    un_report_draw(trial->report, &demo->page);
+}
+
+void un_demo_plot_errors(un_demo *demo, const char *title, const double *clean, const un_key *keys,
+                         const double *const *estimates, size_t count) {
+    enum { STEPS = 100 };
+    const double deepest_db = -100;
+    double **db = un_pool_rows(&demo->page.pool, count, STEPS);
+    if (!db) return;
+    size_t step = demo->count / STEPS;
+    double level = un_measure_level(clean, demo->count, demo->task->machine.isa).deviation;
+    un_plot plot = {.x = {"time (s)", 0, (double)demo->count / demo->rate},
+                    .y = un_axis_empty("error (dB)"),
+                    .shape = UN_TALL,
+                    .keys = keys,
+                    .key_count = count};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < STEPS; k++) {
+            double error = un_score(clean + k * step, estimates[i] + k * step, step, 0).error_rms;
+            db[i][k] = fmax(deepest_db, 20 * log10(error / level));
+            un_axis_include(&plot.y, db[i][k]);
+        }
+    }
+    un_axis_pad(&plot.y, 0);
+    un_section_begin(&demo->page, title,
+                     "How far each result is from the clean signal. At 0 dB the error is as strong "
+                     "as that signal; lower is better, and the plot stops at -100 dB.");
+    un_plot_begin(&plot, &demo->page);
+    for (size_t i = 0; i < count; i++) {
+        un_pen pen = un_pen_down(&plot, keys[i].colour, keys[i].stroke);
+        for (size_t k = 0; k < STEPS; k++)
+            un_pen_to(&pen, ((double)k + 0.5) * (double)step / demo->rate, db[i][k]);
+        un_pen_up(&pen);
+    }
+    un_plot_end(&plot);
+    un_section_end(&demo->page);
+}

@@ -1,0 +1,32 @@
+/* Each job's own picture. One whose facts or signals are missing is left out. */
+#ifndef UN_REPORT_PICTURES_H
+#define UN_REPORT_PICTURES_H
+
+#include <cjson/cJSON.h>
+
+#include "report/views.h"
+
+/* What there is to draw from. */
+typedef struct {
+    const cJSON *facts;
+    un_view pair;            /* Before and after, for a job that cleans a channel. */
+    un_view inputs, outputs; /* For one that turns several channels into others. */
+} un_evidence;
+
+typedef void un_picture_fn(un_page *page, const un_evidence *evidence);
+
+/* filter_pictures.c */
+un_picture_fn un_picture_learning, un_picture_lines, un_picture_phase_portrait;
+un_picture_fn un_draw_removal_by_channel; /* For any job that cleaned more than one. */
+/* source_pictures.c */
+un_picture_fn un_picture_correlations, un_picture_evolution;
+
+/* Both accept NULL. What is missing or no number is NaN. */
+static inline const cJSON *un_item(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+static inline double un_number(const cJSON *object, const char *key) {
+    return cJSON_GetNumberValue(un_item(object, key));
+}
+
+#endif

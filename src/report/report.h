@@ -1,0 +1,11 @@
+/* For pages that show a task among other things. */
+#ifndef UN_REPORT_REPORT_H
+#define UN_REPORT_REPORT_H
+
+#include "report/page.h"
+#include "unnoise/report.h"
+
+/* The pictures of a task that has run, without its verdict and its sounds. */
+void un_report_draw(un_report *report, un_page *page);
+
+#endif
