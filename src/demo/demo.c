@@ -21,6 +21,7 @@ typedef struct {
 
 static const experiment experiments[] = {
     {"room", un_demo_room, un_make_voice, 16000, 10},
+    {"projective", un_demo_projective, NULL, 100, 5},
 };
 
 enum { MOST_SAMPLES = 240000 }; /* Of a user's signal, so that a demo stays short. */
@@ -107,6 +108,10 @@ void un_demo_free(un_demo *demo) {
 
 double **un_demo_rows(un_demo *demo, size_t rows) {
     return un_pool_rows(&demo->page.pool, rows, demo->count);
+}
+
+void un_demo_mix(const un_demo *demo, double *out, const double *a, double gain, const double *b) {
+    for (size_t n = 0; n < demo->count; n++) out[n] = a[n] + gain * b[n];
 }
 
 un_trial_source un_demo_mono(const un_demo *demo, const double *samples) {

@@ -46,6 +46,8 @@ un_experiment_fn un_demo_room, un_demo_song, un_demo_telephone, un_demo_whistle,
 
 /* Rows of `count` zeros, or NULL. */
 double **un_demo_rows(un_demo *demo, size_t rows);
+/* out = a + gain b. `out` may be either. */
+void un_demo_mix(const un_demo *demo, double *out, const double *a, double gain, const double *b);
 un_trial_source un_demo_mono(const un_demo *demo, const double *samples);
 /* Runs a copy of `plan`, which lasts as long as the demo. */
 un_status un_demo_try(un_demo *demo, const un_trial *plan, const un_trial **done, un_error *err);

@@ -15,7 +15,7 @@ un_status un_demo_room(un_demo *demo, un_error *err) {
     un_make_room(room, taps, demo->rate, ECHO_SECONDS, demo->seed);
     UN_TRY(un_convolve(primary, reference, demo->count, room, taps, err));
     un_scale_to_rms(primary, demo->count, UN_DEMO_LEVEL);
-    for (size_t n = 0; n < demo->count; n++) primary[n] += talker[n];
+    un_demo_mix(demo, primary, talker, 1, primary);
 
     const un_trial *textbook, *ours;
     un_trial plan = {.job = "cancel",

@@ -5,7 +5,9 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "base/layout.h"
 #include "jobs/channels.h"
+#include "jobs/rates.h"
 #include "numeric/assignment.h"
 
 enum { CLEAN, ESTIMATE, NOISY, FILES };
@@ -65,13 +67,10 @@ static un_status prepare(scorer *sc, un_error *err) {
     un_pool *pool = &sc->task->pool;
     for (size_t f = 0; f < sc->files; f++) UN_TRY(choose_signals(sc, &sc->sides[f], err));
     const un_layout *clean = &sc->sides[CLEAN].source->layout;
-    double rate = isnan(sc->task->common.rate) ? clean->rate : sc->task->common.rate;
-    size_t fastest = 1;
-    for (uint32_t c = 0; c < clean->channels; c++)
-        fastest = un_max(fastest, clean->channel[c].per_frame);
+    double rate = un_frame_rate(sc->task);
+    size_t fastest = un_most_per_frame(clean);
     sc->segment = un_divide_up(un_score_segment_length(rate * (double)fastest), fastest);
-    sc->block =
-        sc->segment * (1 + BLOCK_SAMPLES / un_max(1, sc->segment * fastest * clean->channels));
+    sc->block = sc->segment * (1 + BLOCK_SAMPLES / (sc->segment * un_frame_samples(clean)));
     sc->noisy_in_order =
         sc->files > NOISY && sc->sides[NOISY].source->layout.channels == clean->channels;
 
@@ -124,9 +123,8 @@ static un_status tally_files(scorer *sc, int64_t *total, un_error *err) {
             sc->frames = un_min(sc->frames, s->got);
         }
         UN_TRY(un_parallel(&sc->task->machine, sc->sides[CLEAN].count, tally_signal, sc, err));
-        double done = (double)(*total += (int64_t)sc->frames);
-        UN_TRY(un_task_progress(sc->task, clean->frames > 0 ? done / (double)clean->frames : NAN,
-                                clean->rate > 0 ? done / clean->rate : NAN, err));
+        *total += (int64_t)sc->frames;
+        UN_TRY(un_report_frames(sc->task, clean, *total, err));
     } while (sc->frames == sc->block);
     return UN_OK;
 }

@@ -1,9 +1,9 @@
 /* A task's options: finding them by name, and setting them from text. */
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/cpu.h"
+#include "base/option_text.h"
 #include "jobs/settings.h"
 
 static const un_option common_options[] = {
@@ -92,31 +92,6 @@ un_status un_settings_check_required(const un_task *task, un_error *err) {
     return UN_OK;
 }
 
-static un_status set_choice(const un_option *row, const char *const *choices, uint32_t *field,
-                            const char *value, un_error *err) {
-    for (uint32_t i = 0; choices[i]; i++) {
-        if (strcasecmp(choices[i], value) != 0) continue;
-        *field = i;
-        return UN_OK;
-    }
-    un_text list = {0};
-    for (size_t i = 0; choices[i]; i++)
-        un_text_append(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-    un_status status =
-        list.failed ? UN_OUT_OF_MEMORY(err)
-                    : UN_FAIL(err, UN_EINVAL, "%s is \"%s\"; use %s", row->name, value, list.data);
-    un_text_free(&list);
-    return status;
-}
-
-static un_status set_number(const un_option *row, void *field, const char *value, un_error *err) {
-    double number;
-    if (!un_parse_number(value, &number))
-        return UN_FAIL(err, UN_EINVAL, "%s is \"%s\"; use a number from %.10g to %.10g", row->name,
-                       value, row->min, row->max);
-    return un_option_store(row, (char *)field - row->offset, number, err);
-}
-
 static un_status append(un_task *task, un_list *list, const char *value, un_error *err) {
     if (!list->items) list->items = un_pool_take(&task->pool, UN_MAX_CHANNELS, sizeof(char *));
     if (list->count == UN_MAX_CHANNELS)
@@ -129,12 +104,11 @@ static un_status append(un_task *task, un_list *list, const char *value, un_erro
 
 static un_status set_from_text(un_task *task, const un_option *row, void *field, const char *value,
                                un_error *err) {
-    static const char *const truth[] = {"false", "true", NULL};
     switch (row->type) {
-    case UN_OPT_FLAG: return set_choice(row, truth, field, value, err);
-    case UN_OPT_CHOICE: return set_choice(row, row->choices, field, value, err);
+    case UN_OPT_FLAG:
+    case UN_OPT_CHOICE:
     case UN_OPT_COUNT:
-    case UN_OPT_REAL: return set_number(row, field, value, err);
+    case UN_OPT_REAL: return un_option_parse(row, field, value, err);
     case UN_OPT_LIST: return append(task, field, value, err);
     case UN_OPT_TEXT:
     case UN_OPT_DOCUMENT_IN:

@@ -17,7 +17,8 @@ static const char style[] =
     "--s5:#2f84c4;--s6:#f0e442}}"
     "body{margin:0 auto;max-width:58rem;padding:1rem;background:var(--paper);color:var(--ink);"
     "font:1rem/1.45 system-ui,sans-serif;overflow-wrap:anywhere}"
-    "header{background:var(--card);border-radius:.6rem;padding:1rem 1.2rem}"
+    "header{background:var(--card);border-radius:.6rem;padding:1rem 1.2rem;overflow-x:auto}"
+    "pre{margin:0;font-size:.85rem}"
     "section+header{margin-top:2.5rem}header p{white-space:pre-line}"
     "h1{font-size:1.4rem;line-height:1.25;margin:.3rem 0 .5rem}"
     "h2{font-size:1.15rem;margin:2rem 0 .2rem}p{margin:.3rem 0}"
@@ -43,9 +44,9 @@ static const char style[] =
     ".curve.s5{stroke-dasharray:4 4}.curve.s6{stroke-dasharray:8 4 1 4}"
     ".scale{display:inline-block;width:7rem;height:.7rem;margin:0 .4em}"
     ".table{overflow-x:auto;margin-top:.7rem}caption{font-weight:700;white-space:nowrap}"
-    "table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums;"
-    "overflow-wrap:normal}"
-    "th,td{padding:.25rem .6rem;border-bottom:1px solid var(--rule);text-align:right}"
+    "table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums}"
+    "th,td{padding:.25rem .6rem;border-bottom:1px solid "
+    "var(--rule);text-align:right;white-space:nowrap}"
     "th:first-child{text-align:left}tbody th{font-weight:400}";
 
 static void append_escaped(un_page *page, const char *text, size_t length) {
@@ -81,9 +82,12 @@ const char *un_page_format(un_page *page, const char *format, ...) {
 static void write_verdict(un_page *page, const char *verdict) {
     for (int line = 0; *verdict && line < MOST_VERDICT_LINES; line++) {
         size_t length = strcspn(verdict, "\n");
-        UN_MARKUP(page, "<%s>", line ? "p" : "h1");
+        const char *tag = line == 0         ? "h1"
+                          : *verdict == ' ' ? "pre"
+                                            : "p"; /* Tables are indented. */
+        UN_MARKUP(page, "<%s>", tag);
         append_escaped(page, verdict, length);
-        UN_MARKUP(page, "</%s>\n", line ? "p" : "h1");
+        UN_MARKUP(page, "</%s>\n", tag);
         verdict += length + (verdict[length] == '\n');
     }
     if (*verdict) UN_MARKUP(page, "<p>&hellip;</p>");

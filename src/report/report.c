@@ -10,7 +10,7 @@
 
 #include "base/common.h"
 #include "jobs/channels.h"
-#include "jobs/task.h"
+#include "jobs/rates.h"
 #include "report/pictures.h"
 
 typedef enum {
@@ -85,7 +85,7 @@ static un_status choose_watches(un_report *report, const char *name, un_error *e
                 : first_channel_worked_on(task, &channel, err));
     report->input = (un_watch){.pool = &report->pool,
                                .wanted = shape == UNMIXES ? UN_EVERY_CHANNEL : (int32_t)channel,
-                               .rate = task->common.rate};
+                               .rate = un_frame_rate(task)};
     report->before = report->input;
     report->before.leader = &report->input;
     report->after = report->unwatched = report->before;

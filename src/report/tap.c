@@ -11,7 +11,7 @@ static bool is_wanted(const un_watch *watch, const un_channel *channel, int32_t 
 }
 
 static void start_traces(un_watch *watch, const un_layout *layout, bool is_output) {
-    double rate = is_output || isnan(watch->rate) ? layout->rate : watch->rate;
+    double rate = is_output ? layout->rate : watch->rate;
     const un_watch *first = watch->leader ? watch->leader : watch;
     for (uint32_t c = 0; c < layout->channels; c++) {
         const un_channel *channel = &layout->channel[c];

@@ -12,7 +12,7 @@ struct un_watch {
     /* To be filled in first: */
     un_pool *pool;
     int32_t wanted; /* A source's channel, or a sink's that stands for it; or one of the above. */
-    double rate;    /* Given by the user, or NaN. */
+    double rate;    /* Of a source's frames, which the user may have corrected. */
     const un_watch *leader; /* Its first trace chooses the excerpt. NULL: this watch's own does. */
 
     un_trace *traces[UN_MOST_TRACES];
