@@ -5,7 +5,9 @@
 
 #include "base/common.h"
 #include "io/audio/audio.h"
+#include "io/edf/edf.h"
 #include "io/npy.h"
+#include "io/wfdb/wfdb.h"
 
 typedef un_status opener(un_files *files, un_input *input, un_source **source, un_error *err);
 
@@ -24,6 +26,7 @@ static const struct {
     {".snd", un_audio_open, NULL},
     {"NIST_1A", un_audio_open, NULL},
     {UN_NPY_MAGIC, un_npy_open, NULL},
+    {UN_BDF_MAGIC, un_edf_open, NULL},
     {"PK\3\4", NULL, "a ZIP archive, a workbook or .npz; unpack it, or save it as CSV or .npy"},
     {"\xD0\xCF\x11\xE0", NULL, "a workbook; save it as CSV"},
     {"\x1F\x8B", NULL, "compressed with gzip; unpack it, or pipe it in through zcat"},
@@ -41,6 +44,8 @@ static const struct {
     {"flac", "flac|", &un_audio_writer},        {"ogg", "ogg|oga|", &un_audio_writer},
     {"opus", "opus|", &un_audio_writer},        {"mp3", "mp3|", &un_audio_writer},
     {"raw", "raw|pcm|", &un_raw_writer},        {"npy", "npy|", &un_npy_writer},
+    {"edf", "edf|rec|", &un_edf_writer},        {"bdf", "bdf|", &un_edf_writer},
+    {"wfdb", "hea|dat|", &un_wfdb_writer},
 };
 
 /* The row of `outputs` for a path's extension, or -1. */
@@ -80,6 +85,10 @@ static un_status open_by_content(un_files *files, un_input *input, un_source **s
     int row = row_for_extension(input->name);
     if (row >= 0 && outputs[row].writer == &un_audio_writer)
         return un_audio_open(files, input, source, err);
+    bool is_edf;
+    UN_TRY(un_edf_recognise(input, &is_edf, err));
+    if (is_edf || (row >= 0 && outputs[row].writer == &un_edf_writer))
+        return un_edf_open(files, input, source, err);
     if (row >= 0 && outputs[row].writer == &un_raw_writer)
         return un_raw_open(files, input, source, err);
     return un_audio_open(files, input, source, err);
@@ -88,6 +97,8 @@ static un_status open_by_content(un_files *files, un_input *input, un_source **s
 un_status un_files_open_source(un_files *files, const char *path, un_source **source,
                                un_error *err) {
     *source = NULL;
+    if (!is_raw(files, path)) UN_TRY(un_wfdb_open(files, path, source, err));
+    if (*source) return UN_OK;
     un_input *input = un_pool_take(un_files_pool(files), 1, sizeof *input);
     if (!input) return UN_OUT_OF_MEMORY(err);
     UN_TRY(un_input_open(input, files, path, err));

@@ -1,6 +1,19 @@
 #include "io/source.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+#include "base/layout.h"
+
+bool un_start_set_date(un_start *start, int64_t year, int64_t month, int64_t day) {
+    static const int days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > days[month - 1])
+        return false;
+    start->year = (int)year;
+    start->month = (int)month;
+    start->day = (int)day;
+    return true;
+}
 
 static un_status rewind_file(un_source *source, un_error *err) {
     (void)err;
@@ -51,6 +64,16 @@ void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promi
     un_note(&file->notes,
             "It stops early, after %" PRId64 " of %" PRId64 " %s, and was read that far.", found,
             promised, things);
+}
+
+double un_source_most_gap_frames(const un_file_source *file, double stored_frames) {
+    const double any_file_samples = 0x1p26, times_stored = 100;
+    double frame_samples = fmax(1, (double)un_frame_samples(&file->source.layout));
+    return fmax(any_file_samples / frame_samples, times_stored * stored_frames);
+}
+
+void un_fill_gap(double *row, size_t first_frame, size_t frames, size_t per_frame) {
+    for (size_t n = 0; n < frames * per_frame; n++) row[first_frame * per_frame + n] = NAN;
 }
 
 void un_source_find_markers(un_file_source *file) {

@@ -13,6 +13,9 @@ typedef struct {
     bool known;
 } un_start;
 
+/* False, and nothing is set, if there is no such day. */
+bool un_start_set_date(un_start *start, int64_t year, int64_t month, int64_t day);
+
 typedef struct un_file_source un_file_source;
 struct un_file_source {
     un_source source;
@@ -35,6 +38,9 @@ un_status un_source_set_channels(un_file_source *file, int64_t channels, un_erro
 size_t un_source_frames_left(const un_file_source *file, size_t frames);
 void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promised,
                               const char *things);
+/* A header alone can claim a gap of any length. This many frames of gaps are believed. */
+double un_source_most_gap_frames(const un_file_source *file, double stored_frames);
+void un_fill_gap(double *row, size_t first_frame, size_t frames, size_t per_frame);
 /* Marks channels whose labels say that they hold triggers or status bits. */
 void un_source_find_markers(un_file_source *file);
 

@@ -74,6 +74,17 @@ const char *un_quote(char quote[UN_QUOTE_BYTES], un_span text) {
     return quote;
 }
 
+char un_take_ascii(un_span *text) {
+    enum { CONTINUATION = 0x80, LEAD = 0xC0, MICRO = 0xB5, MU = 0x3BC };
+    unsigned code = (unsigned char)*text->start++;
+    if (code < CONTINUATION) return code < ' ' || code > '~' ? ' ' : (char)code;
+    for (bool leads = code >= LEAD; leads && text->start < text->end; text->start++) {
+        if ((*text->start & LEAD) != CONTINUATION) break;
+        code = (code & 0x1F) << 6 | (*text->start & 0x3F);
+    }
+    return code == MICRO || code == MU ? 'u' : '_';
+}
+
 const char *un_extension(const char *path) {
     const char *point = strrchr(path, '.');
     return point && !strchr(point, '/') ? point + 1 : "";

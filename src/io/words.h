@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "base/status.h"
 
+#define UN_UTF8_MARK "\xEF\xBB\xBF"
+
 /* A piece of a longer text. */
 typedef struct {
     const char *start, *end;
@@ -30,6 +32,9 @@ const char *un_label(un_pool *pool, un_span text);
 /* The start of `text` in plain ASCII, for a message. Returns `quote`. */
 const char *un_quote(char quote[UN_QUOTE_BYTES], un_span text);
 #define UN_QUOTE(text) un_quote((char[UN_QUOTE_BYTES]){0}, text)
+
+/* Takes one character of UTF-8 or Latin-1 off the text, and gives its stand-in in ASCII. */
+char un_take_ascii(un_span *text);
 
 /* What follows the last point of the file's name, or "". */
 const char *un_extension(const char *path);
