@@ -1,5 +1,8 @@
 #include "base/layout.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "base/common.h"
 
 enum { BLOCK_SAMPLES = 1 << 15 };
@@ -26,6 +29,12 @@ uint32_t un_common_divisor(uint32_t a, uint32_t b) {
         b = rest;
     }
     return a;
+}
+
+bool un_label_matches(const char *label, const char *name, size_t length) {
+    if (!label || length == 0 || strncasecmp(label, name, length) != 0) return false;
+    const char *rest = label + length + strspn(label + length, " ");
+    return !label[length] || *rest == '(' || *rest == '[';
 }
 
 double **un_block_rows(un_pool *pool, const un_layout *layout, size_t *frames) {

@@ -7,6 +7,7 @@
 #include "io/audio/audio.h"
 #include "io/edf/edf.h"
 #include "io/npy.h"
+#include "io/table/table.h"
 #include "io/wfdb/wfdb.h"
 
 typedef un_status opener(un_files *files, un_input *input, un_source **source, un_error *err);
@@ -45,7 +46,8 @@ static const struct {
     {"opus", "opus|", &un_audio_writer},        {"mp3", "mp3|", &un_audio_writer},
     {"raw", "raw|pcm|", &un_raw_writer},        {"npy", "npy|", &un_npy_writer},
     {"edf", "edf|rec|", &un_edf_writer},        {"bdf", "bdf|", &un_edf_writer},
-    {"wfdb", "hea|dat|", &un_wfdb_writer},
+    {"wfdb", "hea|dat|", &un_wfdb_writer},      {"csv", "csv|", &un_table_writer},
+    {"tsv", "tsv|tab|", &un_table_writer},      {"txt", "txt|", &un_table_writer},
 };
 
 /* The row of `outputs` for a path's extension, or -1. */
@@ -91,7 +93,7 @@ static un_status open_by_content(un_files *files, un_input *input, un_source **s
         return un_edf_open(files, input, source, err);
     if (row >= 0 && outputs[row].writer == &un_raw_writer)
         return un_raw_open(files, input, source, err);
-    return un_audio_open(files, input, source, err);
+    return un_table_open(files, input, source, err);
 }
 
 un_status un_files_open_source(un_files *files, const char *path, un_source **source,

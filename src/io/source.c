@@ -77,11 +77,9 @@ void un_fill_gap(double *row, size_t first_frame, size_t frames, size_t per_fram
 }
 
 void un_source_find_markers(un_file_source *file) {
-    static const char words[] = "status|trigger|triggers|trig|trg|marker|markers|mark|mrk|mkr|"
-                                "event|events|sti|stim|annotation|annotations|hypnogram|";
     for (uint32_t c = 0; c < file->source.layout.channels; c++) {
         un_channel *channel = &file->channel[c];
-        if (!un_mentions(channel->label, words)) continue;
+        if (!un_mentions(channel->label, UN_MARKER_WORDS)) continue;
         channel->auxiliary = true;
         channel->content = UN_HOLDS_MARKERS;
     }

@@ -41,6 +41,11 @@ void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promi
 /* A header alone can claim a gap of any length. This many frames of gaps are believed. */
 double un_source_most_gap_frames(const un_file_source *file, double stored_frames);
 void un_fill_gap(double *row, size_t first_frame, size_t frames, size_t per_frame);
+
+#define UN_MARKER_WORDS                                                                            \
+    "status|trigger|triggers|trig|trg|marker|markers|mark|mrk|mkr|event|events|sti|stim|"          \
+    "annotation|annotations|hypnogram|"
+
 /* Marks channels whose labels say that they hold triggers or status bits. */
 void un_source_find_markers(un_file_source *file);
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/layout.h"
 #include "base/status.h"
 
 static un_status find(const un_source *source, const char *name, size_t length, uint32_t *channel,
@@ -15,16 +15,19 @@ static un_status find(const un_source *source, const char *name, size_t length, 
         *channel = (uint32_t)number - 1;
         return UN_OK;
     }
-    uint32_t matches = 0;
-    for (uint32_t c = 0; c < layout->channels; c++) {
-        const char *label = layout->channel[c].label;
-        if (!label || strlen(label) != length || strncasecmp(label, name, length) != 0) continue;
-        if (matches++)
-            return UN_FAIL(err, UN_EINVAL, "%s: channels %u and %u are both \"%s\"; use a number",
-                           source->name, *channel + 1, c + 1, label);
-        *channel = c;
+    for (int exact = 1; exact >= 0; exact--) {
+        uint32_t matches = 0;
+        for (uint32_t c = 0; c < layout->channels; c++) {
+            const char *label = layout->channel[c].label;
+            if (!un_label_matches(label, name, length) || (exact && label[length])) continue;
+            if (matches++)
+                return UN_FAIL(err, UN_EINVAL,
+                               "%s: channels %u and %u are both \"%.*s\"; use a number",
+                               source->name, *channel + 1, c + 1, (int)length, name);
+            *channel = c;
+        }
+        if (matches) return UN_OK;
     }
-    if (matches) return UN_OK;
     return UN_FAIL(err, UN_EINVAL, "%s has no channel \"%.*s\"; use a label, or 1 to %u",
                    source->name, (int)length, name, layout->channels);
 }

@@ -1,0 +1,205 @@
+/* Finding the separator and the decimal mark. */
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "io/table/table.h"
+
+enum { JUDGED_LINES = 200 };
+
+/* In the order of --separator's choices, which is also the order of preference. */
+static const char separators[] = {'\t', ';', '|', ',', ' ', UN_NO_SEPARATOR};
+
+typedef struct {
+    size_t explained;     /* Characters in cells that are values. */
+    size_t broken;        /* Cells that look like several numbers. */
+    size_t lines, parted; /* Lines with a value, and those of them with several cells. */
+} fitness;
+
+static bool has_letter(un_span text) {
+    for (const char *c = text.start; c < text.end; c++)
+        if (un_is_letter(*c) && (*c | ' ') != 'e') return true;
+    return false;
+}
+
+static bool is_any_number(un_span cell, char separator) {
+    return un_cell_is_number(cell, '.', separator) || un_cell_is_number(cell, ',', separator);
+}
+
+static bool may_be_row(const un_line *line) {
+    return un_span_has(line->text, UN_DIGITS) && !un_is_comment(line->text);
+}
+
+static fitness try_separator(const un_table *table, char separator) {
+    fitness total = {0};
+    un_dialect dialect = {separator, '.', false};
+    for (size_t i = table->sampled, judged = 0; i-- && judged < JUDGED_LINES;) {
+        if (!may_be_row(&table->sample[i])) continue;
+        judged++;
+        size_t cells = 0, values = 0;
+        for (un_span rest = table->sample[i].text, cell;
+             cells <= UN_MAX_COLUMNS && un_next_cell(&rest, separator, &cell); cells++) {
+            double value;
+            bool is_value =
+                un_is_value(un_read_cell(cell, &dialect, &value)) || is_any_number(cell, separator);
+            values += is_value;
+            total.explained += is_value ? un_span_length(cell) : 0;
+            total.broken += !is_value && un_span_has(cell, UN_DIGITS) &&
+                            un_span_has(cell, ",;|\t ") && !has_letter(cell);
+        }
+        total.lines += values > 0;
+        total.parted += values > 0 && cells > 1;
+    }
+    bool is_used = separator == UN_NO_SEPARATOR || 2 * total.parted > total.lines;
+    return is_used ? total : (fitness){0};
+}
+
+static char best_separator(const un_table *table) {
+    fitness fit[UN_COUNT(separators)];
+    size_t most = 0, best = UN_COUNT(separators);
+    for (size_t i = 0; i < UN_COUNT(separators); i++) {
+        fit[i] = try_separator(table, separators[i]);
+        most = un_max(most, fit[i].explained);
+    }
+    for (size_t i = 0; i < UN_COUNT(separators); i++)
+        if (fit[i].explained && 2 * fit[i].explained >= most &&
+            (best == UN_COUNT(separators) || fit[i].broken < fit[best].broken))
+            best = i;
+    return best < UN_COUNT(separators) ? separators[best] : UN_NO_SEPARATOR;
+}
+
+/* What speaks for and against two columns, in lines such as "12,5". */
+typedef struct {
+    const un_line *first, *heading;
+    size_t rows, without_comma, grouped, fraction_like, long_rights, zero_ends, counts,
+        left_changes;
+    bool widths_vary, not_one_number;
+} comma_evidence;
+
+static void weigh_row(comma_evidence *e, un_span row, double *last_left, size_t *last_width) {
+    const char *comma = memchr(row.start, ',', un_span_length(row));
+    e->rows++;
+    e->without_comma += !comma;
+    if (!comma) return;
+    un_span right = {comma + 1, row.end};
+    size_t width = un_span_length(right);
+    double left = NAN;
+    un_span_number((un_span){row.start, comma}, &left);
+    e->grouped += un_span_has(row, ".") || un_span_has(right, ",");
+    e->fraction_like += (width > 1 && *right.start == '0') || (left == 0 && signbit(left)) ||
+                        un_span_has(right, "eE");
+    e->long_rights += width > 1;
+    e->zero_ends += row.end[-1] == '0';
+    e->counts += left == *last_left + 1;
+    e->left_changes += left != *last_left;
+    e->widths_vary |= *last_width && width != *last_width;
+    *last_left = left;
+    *last_width = width;
+}
+
+static comma_evidence weigh_commas(const un_table *table) {
+    comma_evidence e = {0};
+    double last_left = NAN, value;
+    size_t last_width = 0;
+    for (const un_line *line = table->sample; line < table->sample + table->sampled; line++) {
+        un_span row = un_trim(line->text);
+        if (row.start == row.end || un_is_comment(row)) continue;
+        if (is_any_number(row, UN_NO_SEPARATOR)) {
+            if (!e.first) e.first = line;
+            weigh_row(&e, row, &last_left, &last_width);
+        } else if (un_span_has(row, UN_DIGITS) && un_span_has(row, ",") && !has_letter(row)) {
+            e.not_one_number = true;
+        } else if (!e.first && un_read_cell(row, &table->dialect, &value) == UN_CELL_TEXT) {
+            e.heading = line;
+        }
+    }
+    return e;
+}
+
+/* Where every row is also one number, the comma may not be a separator at all. */
+static un_status doubt_comma(un_table *table, un_error *err) {
+    enum { MANY_ROWS = 30, STRAY_ROWS = 2 };
+    comma_evidence e = weigh_commas(table);
+    if (!e.first || e.not_one_number || table->options->decimal == UN_DECIMAL_POINT) return UN_OK;
+    bool two_names = e.heading && un_span_has(e.heading->text, ",");
+    bool one_name = e.heading && !two_names;
+    bool counts = e.rows > 2 && e.counts + 1 == e.rows;
+    bool surely_one = table->options->decimal == UN_DECIMAL_COMMA ||
+                      (e.fraction_like && !e.grouped && !two_names) ||
+                      (e.without_comma > STRAY_ROWS && !two_names);
+    /* No program pads some fractions with zeros and not others; among many, one starts with 0. */
+    bool seems_two = counts || e.grouped || (e.widths_vary && e.zero_ends) ||
+                     (e.long_rights >= MANY_ROWS && 2 * e.left_changes > e.rows);
+    if (surely_one || (one_name && !seems_two)) {
+        table->dialect.separator = UN_NO_SEPARATOR;
+        return UN_OK;
+    }
+    if (two_names ? !e.fraction_like || e.grouped : seems_two && !one_name) return UN_OK;
+    return UN_BAD_FILE(&table->file, err,
+                       "line %lld, \"%s\", may be several numbers or one; give --separator comma "
+                       "or --decimal comma",
+                       (long long)e.first->number, UN_QUOTE(e.first->text));
+}
+
+un_status un_table_find_separator(un_table *table, un_error *err) {
+    uint32_t given = table->options->separator;
+    table->dialect =
+        (un_dialect){given ? separators[given - 1] : best_separator(table), '.', false};
+    return !given && table->dialect.separator == ',' ? doubt_comma(table, err) : UN_OK;
+}
+
+typedef struct {
+    size_t only_point, only_comma;
+    un_span either; /* A cell such as 1,234, which both marks can read. */
+    const un_line *either_line;
+    bool doubtful; /* Its column also has plain numbers such as 987. */
+} mark_evidence;
+
+static mark_evidence weigh_marks(const un_table *table) {
+    enum { HAS_EITHER = 1, HAS_PLAIN = 2 };
+    mark_evidence e = {0};
+    uint8_t seen[UN_MAX_COLUMNS] = {0};
+    char separator = table->dialect.separator;
+    for (size_t i = table->first_row; i < table->sampled; i++) {
+        un_span rest = table->sample[i].text, cell;
+        if (un_is_comment(rest)) continue;
+        for (size_t c = 0; c < UN_MAX_COLUMNS && un_next_cell(&rest, separator, &cell); c++) {
+            bool point = un_cell_is_number(cell, '.', separator);
+            bool comma = un_cell_is_number(cell, ',', separator);
+            e.only_point += point && !comma;
+            e.only_comma += comma && !point;
+            if (!point || !comma) continue;
+            size_t column = table->is_series ? 0 : c, length = un_span_length(un_unquote(cell));
+            bool has_mark = un_span_has(cell, ".,");
+            if (has_mark &&
+                (!e.either_line || (un_span_has(cell, ",") && !un_span_has(e.either, ","))))
+                e.either = cell, e.either_line = &table->sample[i];
+            seen[column] |= has_mark ? HAS_EITHER : length >= 2 ? HAS_PLAIN : 0;
+            e.doubtful |= seen[column] == (HAS_EITHER | HAS_PLAIN);
+        }
+    }
+    return e;
+}
+
+un_status un_table_find_mark(un_table *table, un_error *err) {
+    un_dialect *dialect = &table->dialect;
+    if (table->options->decimal) {
+        dialect->mark = table->options->decimal == UN_DECIMAL_COMMA ? ',' : '.';
+        dialect->is_sure = true;
+        return UN_OK;
+    }
+    mark_evidence e = weigh_marks(table);
+    dialect->is_sure = e.only_point || e.only_comma;
+    dialect->mark = e.only_comma > e.only_point ? ',' : '.';
+    if (dialect->is_sure) return UN_OK;
+    /* Semicolons are what spreadsheets use where the comma is the decimal mark. */
+    bool has_comma = e.either_line && un_span_has(e.either, ",");
+    if (has_comma || (!e.either_line && dialect->separator == ';')) dialect->mark = ',';
+    bool in_doubt = has_comma ? e.doubtful || dialect->separator == ','
+                              : e.doubtful && dialect->separator == ';';
+    if (!in_doubt || !e.either_line) return UN_OK;
+    return UN_BAD_FILE(&table->file, err,
+                       "in line %lld, %s may have a decimal mark or a mark for thousands; give "
+                       "--decimal point or --decimal comma",
+                       (long long)e.either_line->number, UN_QUOTE(un_unquote(e.either)));
+}

@@ -1,0 +1,266 @@
+/* What stands above the rows: the columns' names and units, and perhaps the rate. */
+#include <string.h>
+
+#include "base/common.h"
+#include "io/table/table.h"
+
+double un_time_unit_in(const char *text) {
+    static const struct {
+        const char *words;
+        double seconds;
+    } units[] = {
+        {"ms|msec|msecs|millis|millisecond|milliseconds|millisekunden|", 1e-3},
+        {"us|\xC2\xB5s|\xCE\xBCs|usec|micros|microsecond|microseconds|", 1e-6},
+        {"ns|nsec|nanos|nanosecond|nanoseconds|", 1e-9},
+        {"s|sec|secs|sek|second|seconds|sekunde|sekunden|secondes|segundos|secondi|", 1},
+        {"min|mins|minute|minutes|minuten|", 60},
+        {"h|hr|hour|hours|stunden|", 3600},
+    };
+    for (size_t i = 0; i < UN_COUNT(units); i++)
+        if (un_mentions(text, units[i].words)) return units[i].seconds;
+    return 0;
+}
+
+static bool opens_bracket(un_span cell) {
+    return cell.start < cell.end && (*cell.start == '(' || *cell.start == '[');
+}
+
+static un_span without_brackets(un_span cell) {
+    if (!opens_bracket(cell) || un_span_length(cell) < 2 || !strchr(")]", cell.end[-1]))
+        return cell;
+    return un_trim((un_span){cell.start + 1, cell.end - 1});
+}
+
+static bool is_unit(un_span cell) {
+    static const char units[] =
+        "s|ms|us|ns|sec|second|seconds|sekunden|min|h|hz|v|mv|uv|kv|\xC2\xB5v|\xB5v|\xCE\xBCv|volt|"
+        "volts|a|ma|ua|g|mg|kg|m|mm|cm|m/s|m/s2|m/s^2|m/s\xC2\xB2|deg|deg/s|rad|rad/s|c|degc|"
+        "\xC2\xB0"
+        "c|\xB0"
+        "c|k|pa|kpa|hpa|bar|mmhg|n|w|%|-|db|bpm|rpm|ohm|counts|adc|au|a.u.|nu|sequence|unit|units|";
+    return opens_bracket(cell) || un_is_one_of(cell, units);
+}
+
+static un_span without_comment_sign(un_span line) {
+    if (!un_is_comment(line)) return line;
+    line = un_trim(line);
+    while (line.start < line.end && strchr("#%/", *line.start)) line.start++;
+    return line;
+}
+
+/* Between blanks, a unit in brackets belongs to the name before it, unless it starts the line. */
+static size_t split_heading(const un_table *table, const un_line *line, un_span *cells) {
+    char separator = table->columns == 1 ? UN_NO_SEPARATOR : table->dialect.separator;
+    un_span rest = without_comment_sign(line->text), cell;
+    if (separator == ' ' && un_span_has(un_trim(rest), "\t")) separator = '\t';
+    size_t count = 0;
+    while (count < UN_MAX_COLUMNS && un_next_cell(&rest, separator, &cell)) {
+        if (separator == ' ' && count && opens_bracket(cell) && !opens_bracket(cells[0]))
+            cells[count - 1].end = cell.end;
+        else
+            cells[count++] = un_unquote(cell);
+    }
+    return count;
+}
+
+/* R leaves out the name of the first column, which holds the rows' own names. */
+static bool lacks_first_name(const un_table *table, size_t count) {
+    un_span row = un_trim(table->sample[table->first_row].text);
+    return count + 1 == table->columns && table->dialect.separator != ',' && row.start < row.end &&
+           *row.start == '"';
+}
+
+typedef enum { NOT_HEADING, RULE, NAMES, UNITS } heading_kind;
+
+static heading_kind judge(const un_table *table, const un_line *line, un_span *cells,
+                          size_t *count) {
+    *count = split_heading(table, line, cells);
+    if (lacks_first_name(table, *count)) {
+        memmove(cells + 1, cells, (*count)++ * sizeof *cells);
+        cells[0] = un_span_of("index");
+    }
+    size_t valued = 0, named = 0, units = 0;
+    bool has_word = false;
+    for (const char *c = line->text.start; c < line->text.end; c++)
+        has_word |= un_is_letter(*c) || un_is_digit(*c) || *c & 0x80;
+    if (!has_word) return RULE;
+    for (size_t c = 0; c < table->columns; c++) {
+        if (!un_is_value(table->column[c].kind)) continue;
+        valued++;
+        named += c < *count && cells[c].start < cells[c].end;
+        units += c < *count && is_unit(cells[c]);
+    }
+    bool is_remark =
+        table->columns == 1 && (un_span_has(line->text, ":=") || *line->text.start == '`');
+    bool fits = table->dialect.separator == ' ' || un_is_comment(line->text)
+                    ? *count == table->columns
+                    : *count >= table->least_cells;
+    if (!fits || is_remark || named == 0) return NOT_HEADING;
+    return 2 * units > named ? UNITS : 2 * named >= valued ? NAMES : NOT_HEADING;
+}
+
+/* Undoes the doubling of quotes, and the apostrophe that keeps a label from being a formula. */
+static const char *label_of(un_pool *pool, un_span cell) {
+    char text[2 * UN_MAX_LABEL], *end = text;
+    if (un_span_length(cell) > 1 && *cell.start == '\'' && strchr("=+-@", cell.start[1]))
+        cell.start++;
+    for (const char *c = cell.start; c < cell.end && end < text + sizeof text; c++) {
+        c += *c == '"' && c + 1 < cell.end && c[1] == '"';
+        *end++ = *c;
+    }
+    return un_label(pool, (un_span){text, end});
+}
+
+static const char *unit_within(un_pool *pool, un_span name) {
+    const char *at = name.end;
+    while (at > name.start && !opens_bracket((un_span){at, name.end})) at--;
+    un_span bracket = {at, name.end}, unit = without_brackets(bracket);
+    return unit.start > bracket.start && is_unit(unit) ? un_label(pool, unit) : NULL;
+}
+
+static void take_names(un_table *table, const un_line *line, const un_span *cells, size_t count) {
+    table->names = line;
+    if (table->columns > 1) table->columns = un_max(table->columns, count);
+    for (size_t c = 0; c < count; c++) {
+        un_column *column = &table->column[c];
+        column->label = label_of(table->file.pool, cells[c]);
+        if (!column->unit) column->unit = unit_within(table->file.pool, cells[c]);
+    }
+}
+
+/* "1,5,2,5" under "a,b" has decimal commas as well as commas between its columns. */
+static un_status check_name_count(const un_table *table, size_t names, un_error *err) {
+    const un_line *row = &table->sample[table->first_row];
+    if (table->dialect.separator != ',' || table->options->separator || names < 2 ||
+        names >= table->least_cells || 2 * names < table->least_cells ||
+        un_span_has(row->text, "."))
+        return UN_OK;
+    return UN_BAD_FILE(
+        &table->file, err,
+        "line %lld has %zu numbers under %zu names. If some commas are decimal marks, "
+        "save it with semicolons between the columns; if not, give --separator comma",
+        (long long)row->number, table->least_cells, names);
+}
+
+un_status un_table_read_names(un_table *table, un_error *err) {
+    un_span *cells = un_pool_take(table->file.pool, UN_MAX_COLUMNS + 1, sizeof *cells);
+    if (!cells) return UN_OUT_OF_MEMORY(err);
+    const un_line *units = NULL;
+    size_t count;
+    for (size_t i = table->first_row; i-- && !table->names;) {
+        const un_line *line = &table->sample[i];
+        heading_kind kind = judge(table, line, cells, &count);
+        if (kind == NOT_HEADING && !units && !un_is_comment(line->text))
+            UN_TRY(check_name_count(table, count, err));
+        if (kind == NOT_HEADING && !un_is_comment(line->text)) break;
+        if (kind == NAMES || (kind == UNITS && units)) take_names(table, line, cells, count);
+        if (kind == UNITS && !units) units = line;
+    }
+    if (units) judge(table, units, cells, &count);
+    if (units && !table->names) take_names(table, units, cells, count);
+    for (size_t c = 0; units && units != table->names && c < un_min(count, table->columns); c++)
+        table->column[c].unit = un_label(table->file.pool, without_brackets(cells[c]));
+    return table->file.pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
+}
+
+/* Past `phrase`, in which a space stands for anything or nothing between words. Or NULL. */
+static const char *skip_phrase(const char *at, const char *end, const char *phrase) {
+    for (; *phrase != '|'; phrase++) {
+        if (*phrase == ' ')
+            at += at < end && strchr(" _-", *at);
+        else if (at == end || (*at++ | ' ') != *phrase)
+            return NULL;
+    }
+    return at < end && un_is_letter(*at) ? NULL : at;
+}
+
+/* Past the first of `anywhere` in the line, or of `leading` as its first word. Or NULL. */
+static const char *find_phrase(un_span line, const char *anywhere, const char *leading) {
+    bool is_first = true;
+    for (const char *at = line.start; at < line.end; at++) {
+        if (!un_is_letter(*at) || (at > line.start && un_is_letter(at[-1]))) continue;
+        const char *const lists[] = {anywhere, is_first ? leading : ""};
+        for (size_t i = 0; i < UN_COUNT(lists); i++)
+            for (const char *phrase = lists[i], *after; *phrase; phrase = strchr(phrase, '|') + 1)
+                if ((after = skip_phrase(at, line.end, phrase))) return after;
+        is_first = false;
+    }
+    return NULL;
+}
+
+/* The number that follows a phrase, with the words around it, in which its unit may be. */
+static double read_quantity(const un_table *table, un_span rest, char words[UN_QUOTE_BYTES]) {
+    enum { REACH = 16 };
+    un_span number = {rest.start, rest.start};
+    while (number.start < rest.end && !un_is_digit(*number.start) && *number.start != '.')
+        number.start++;
+    if (number.start == rest.end || number.start - rest.start > REACH ||
+        un_is_letter(number.start[-1]))
+        return 0;
+    bool is_cell =
+        table->dialect.separator == ',' && un_span_has((un_span){rest.start, number.start}, ",");
+    for (number.end = number.start;
+         number.end < rest.end && *number.end &&
+         strchr(is_cell ? UN_DIGITS ".eE+-" : UN_DIGITS ".eE+-,", *number.end);)
+        number.end++;
+    while (number.end > number.start && !un_is_digit(number.end[-1])) number.end--;
+    rest.end = number.end + un_min(REACH / 2, (size_t)(rest.end - number.end));
+    const char *text = un_label(table->file.pool, rest);
+    strncat(words, text ? text : "", UN_QUOTE_BYTES - 1);
+    double value;
+    un_dialect dialect = {table->dialect.separator, table->dialect.mark, true};
+    if (un_read_cell(number, &dialect, &value) == UN_CELL_NUMBER &&
+        (dialect.mark == '.' || !un_span_has(number, ".")))
+        return value;
+    dialect.is_sure = false;
+    return un_read_cell(number, &dialect, &value) == UN_CELL_NUMBER ? value : 0;
+}
+
+/* The number under a phrase that heads a column of the lines above the rows. */
+static double read_below(const un_table *table, size_t row, const char *after) {
+    if (row + 1 >= table->first_row) return 0;
+    un_span rest = table->sample[row].text, below = table->sample[row + 1].text, cell, under;
+    double value;
+    while (un_next_cell(&rest, table->dialect.separator, &cell) &&
+           un_next_cell(&below, table->dialect.separator, &under))
+        if (un_unquote(cell).end == after &&
+            un_read_cell(under, &table->dialect, &value) == UN_CELL_NUMBER)
+            return value;
+    return 0;
+}
+
+static double find_quantity(const un_table *table, const char *anywhere, const char *leading,
+                            char words[UN_QUOTE_BYTES]) {
+    for (size_t i = 0; i < table->first_row; i++) {
+        un_span line = table->sample[i].text;
+        const char *after = find_phrase(line, anywhere, leading);
+        if (!after) continue;
+        *words = '\0';
+        double value = read_below(table, i, after);
+        if (value == 0 && &table->sample[i] != table->names)
+            value = read_quantity(table, (un_span){after, line.end}, words);
+        if (value > 1e-15 && value < 1e15) return value;
+    }
+    return 0;
+}
+
+void un_table_read_rate(un_table *table) {
+    char words[UN_QUOTE_BYTES] = "";
+    table->stated_rate = find_quantity(
+        table,
+        "sample rate|sampling rate|sample frequency|sampling frequency|sampling freq|sampled at|"
+        "samples per second|abtastrate|abtastfrequenz|sfreq|srate|",
+        "fs|rate|", words);
+    if (un_mentions(words, "khz|ks|ksps|ksa|k|")) table->stated_rate *= 1e3;
+    if (un_mentions(words, "mhz|msps|msa|") || strstr(words, "MS/s")) table->stated_rate *= 1e6;
+    if (un_mentions(words, "ghz|gs|gsa|")) table->stated_rate *= 1e9;
+    bool is_period =
+        un_time_unit_in(words) && !strchr(words, '/') && !un_mentions(words, "per|hz|");
+    if (table->stated_rate > 0 && is_period)
+        table->stated_rate = 1 / (table->stated_rate * un_time_unit_in(words));
+    table->stated_step = find_quantity(
+        table,
+        "sample interval|sampling interval|sample period|sampling period|time step|increment|",
+        "delta x|delta t|dt|interval|", words);
+    if (un_time_unit_in(words)) table->stated_step *= un_time_unit_in(words);
+}
