@@ -1,0 +1,21 @@
+/* Unmixing whitened components whose sources came through delays or a room. */
+#ifndef UN_SEPARATION_ROOM_ROOM_H
+#define UN_SEPARATION_ROOM_ROOM_H
+
+#include "separation/room/filters.h"
+#include "separation/whiten.h"
+
+typedef struct {
+    un_filters unmixing; /* Filter (k, i) takes component i to source k. */
+    un_filters mixing;   /* Filter (k, i) takes source k to component i. */
+    float *power;        /* For each source: `stride` bins, which add up to its mean square. */
+    uint32_t iterations;
+    bool converged;
+} un_room;
+
+/* `listener` is what each component adds to one of the channels, at any scale. The result lives in
+ * `pool`. */
+un_status un_learn_room(un_room *room, const un_components *z, const double *listener, double rate,
+                        un_pool *pool, const un_effort *effort, un_error *err);
+
+#endif
