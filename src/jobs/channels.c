@@ -6,6 +6,14 @@
 #include "base/layout.h"
 #include "base/status.h"
 
+un_status un_check_channel_count(const un_source *source, un_error *err) {
+    if (source->layout.channels == 0)
+        return UN_FAIL(err, UN_EDATA, "%s holds no signal to work on", source->name);
+    if (source->layout.channels <= UN_MAX_CHANNELS) return UN_OK;
+    return UN_FAIL(err, UN_EDATA, "%s has %u channels; 1 to %d are possible", source->name,
+                   source->layout.channels, UN_MAX_CHANNELS);
+}
+
 static un_status find(const un_source *source, const char *name, size_t length, uint32_t *channel,
                       un_error *err) {
     const un_layout *layout = &source->layout;

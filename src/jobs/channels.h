@@ -5,6 +5,9 @@
 #include "base/options.h"
 #include "unnoise/stream.h"
 
+/* Fails for a source with no channel, or with more than UN_MAX_CHANNELS. */
+un_status un_check_channel_count(const un_source *source, un_error *err);
+
 /* `name` is a number from 1, or a label in any letter case. *channel counts from 0. */
 un_status un_find_channel(const un_source *source, const char *name, uint32_t *channel,
                           un_error *err);

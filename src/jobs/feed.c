@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/layout.h"
 #include "jobs/channels.h"
 
 typedef enum { TARGET, REFERENCE, BYSTANDER, ROLE_COUNT } role;
@@ -20,6 +21,12 @@ static un_status cast_primary(const un_feed *feed, const un_list *reference_chan
         if (chosen[c] && is_reference[c])
             return UN_FAIL(err, UN_EINVAL, "channel %u cannot be both cleaned and a reference",
                            c + 1);
+        if ((chosen[c] || is_reference[c]) && primary->layout.channel[c].content == UN_HOLDS_TIME)
+            return UN_FAIL(
+                err, UN_EINVAL,
+                "channel %u of %s holds the time; 'unnoise info' lists the channels, and "
+                "--time-column none makes this one a signal",
+                c + 1, primary->name);
         bool wanted = named->count ? chosen[c] : !primary->layout.channel[c].auxiliary;
         roles[c] = is_reference[c] ? REFERENCE : wanted ? TARGET : BYSTANDER;
     }
@@ -28,12 +35,12 @@ static un_status cast_primary(const un_feed *feed, const un_list *reference_chan
 
 static un_status check_input(const un_feed *feed, const un_source *source, un_error *err) {
     const un_layout *layout = &source->layout;
-    if (layout->channels < 1 || layout->channels > UN_MAX_CHANNELS)
-        return UN_FAIL(err, UN_EDATA, "%s has %u channels; 1 to %d are possible", source->name,
-                       layout->channels, UN_MAX_CHANNELS);
-    for (uint32_t c = 0; c < layout->channels; c++)
-        if (layout->channel[c].per_frame != 1)
-            return UN_FAIL(err, UN_EDATA, "%s has channels of different rates", source->name);
+    UN_TRY(un_check_channel_count(source, err));
+    if (!un_has_one_rate(layout))
+        return UN_FAIL(err, UN_EDATA,
+                       "%s has channels of different rates; pick those of one rate with 'unnoise "
+                       "convert --channel'",
+                       source->name);
     double rate = feed->primary->layout.rate;
     if (rate > 0 && layout->rate > 0 && layout->rate != rate)
         return UN_FAIL(err, UN_EDATA, "%s is at %g Hz, but %s is at %g Hz; resample one of them",

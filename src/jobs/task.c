@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/cpu.h"
+#include "jobs/run_rates.h"
 #include "jobs/settings.h"
 
 un_status un_task_create(un_task **task, const un_job *job, un_error *err) {
@@ -78,7 +79,7 @@ un_status un_task_run(un_task *task, un_error *err) {
     task->has_run = true;
 
     uint64_t mode = un_flush_subnormals();
-    un_status status = task->definition->run(task, task->settings, err);
+    un_status status = un_run_at_each_rate(task, err);
     un_restore_subnormals(mode);
     UN_TRY(status);
 

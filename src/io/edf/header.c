@@ -107,6 +107,10 @@ static un_status read_signals(un_edf_source *edf, size_t *channels, un_error *er
         signal->is_annotation = un_is_one_of(un_trim(un_edf_get(&edf->header, EDF_LABEL, s)),
                                              "EDF Annotations|BDF Annotations|");
         if (signal->is_annotation) {
+            double low, high; /* They mean nothing, but must differ. */
+            signal->is_sound =
+                un_span_number(un_edf_get(&edf->header, EDF_PHYSICAL_MIN, s), &low) &&
+                un_span_number(un_edf_get(&edf->header, EDF_PHYSICAL_MAX, s), &high) && low != high;
             edf->file.extras = "annotations";
             continue;
         }

@@ -33,6 +33,9 @@ static void describe_annotations(const un_edf_sink *edf, un_edf_header *header, 
     un_edf_put(header, EDF_LABEL, s,
                un_span_of(edf->bytes == 3 ? "BDF Annotations" : "EDF Annotations"));
     put_scale(header, s, &(un_edf_scale){{-1, 1}, {-full, full - 1}});
+    if (edf->signal[s].old->is_sound)
+        copy_fields(edf, header, s, EDF_PHYSICAL_MIN, EDF_PHYSICAL_MAX);
+    copy_fields(edf, header, s, EDF_RESERVED, EDF_RESERVED);
 }
 
 static void name_signal(un_edf_sink *edf, un_edf_header *header, size_t s) {
