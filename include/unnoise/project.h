@@ -1,9 +1,8 @@
 /* Projective filtering: cleans a series that repeats itself, with no reference and no rate.
  *
- *     un_project_options opt;
- *     un_project_defaults(&opt, sizeof opt);
- *     opt.embedding = 9;
- *     if (un_project(samples, cleaned, frames, 1, &opt, NULL, &err) != UN_OK) puts(err.text);
+ *     un_project_findings found;
+ *     if (un_project_auto(samples, cleaned, frames, 1, NULL, &found, &err) != UN_OK)
+ * puts(err.text);
  *
  * Samples are interleaved, and `cleaned` may be `samples`. A gap (NaN) stays a gap. The result is
  * that of the job "project", which also takes sources too long for memory, and can be stopped. */
@@ -36,6 +35,27 @@ typedef struct {
 } un_project_options;
 
 UN_API void un_project_defaults(un_project_options *opt, size_t sizeof_opt);
+
+typedef enum {
+    UN_PROJECT_CLEANED = 0,
+    UN_PROJECT_NO_STRUCTURE = 1, /* In this case and the next, only impulses are changed. */
+    UN_PROJECT_NO_NOISE = 2,
+    UN_PROJECT_TOO_SHORT = 3 /* Under 128 samples. Nothing is changed. */
+} un_project_outcome;
+
+typedef struct {
+    uint32_t outcome;   /* A un_project_outcome. */
+    uint32_t coloured;  /* 1 if the noise was treated as coloured. */
+    uint64_t impulses;  /* Samples repaired. */
+    double noise_level; /* RMS, in the input's units, without the impulses. */
+} un_project_findings;
+
+/* The default method, which takes everything from the data and cleans each channel on its own. Of
+ * `opt`, which may be NULL, it uses `isa` and `threads`. `findings` may be NULL, or gets an entry
+ * for each channel. */
+UN_API un_status un_project_auto(const double *samples, double *cleaned, size_t frames,
+                                 uint32_t channels, const un_project_options *opt,
+                                 un_project_findings *findings, un_error *err);
 
 /* The published method. It fails with UN_EDATA on fewer than (embedding - 1) delay + neighbours
  * frames. `corrections` may be NULL, or gets the RMS change that each iteration made:

@@ -70,6 +70,17 @@ un_series un_project_series(un_feed *feed, const un_segment_method *method,
     return series;
 }
 
+un_status un_project_finish(un_outlet *outlet, const char *method, un_error *err) {
+    un_verdict *verdict = &outlet->feed->task->verdict;
+    UN_TRY(un_outlet_finish(outlet, err));
+    un_fact(verdict, "method", cJSON_CreateString(method));
+    if (un_outlet_changed(outlet))
+        un_say(verdict, "Removed %.3g dB of the input's power.", un_outlet_removed_db(outlet));
+    else
+        un_say(verdict, "Nothing was removed: the output is the input, unchanged.");
+    return UN_OK;
+}
+
 cJSON *un_project_channel_facts(const un_outlet *outlet, uint32_t target) {
     const cJSON *channels = cJSON_GetObjectItem(outlet->feed->task->verdict.facts, "channels");
     return cJSON_GetArrayItem(channels, (int)target);
@@ -81,7 +92,10 @@ static un_status run(un_task *task, void *values, un_error *err) {
     un_outlet outlet;
     UN_TRY(un_feed_open(&feed, task, NULL, err));
     UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
-    UN_TRY(un_project_published(&outlet, settings, err));
+    for (const un_option *row = un_project_method_options; row->name; row++)
+        settings->published = settings->published || un_task_given(task, row->name);
+    UN_TRY((settings->published ? un_project_published : un_project_automatic)(&outlet, settings,
+                                                                               err));
     un_outlet_remark(&outlet);
     return UN_OK;
 }
@@ -90,7 +104,11 @@ const un_job_definition un_project_job = {
     .job = {.name = "project",
             .inputs = "IN",
             .summary = "clean a series that repeats itself: ECG, vibration, chaos",
-            .description = "Each stretch of the series is corrected by the stretches most like it.",
+            .description =
+                "Each stretch of the series is corrected by the stretches most like it. By default "
+                "the noise's level and colour, its impulses and the scales to work at are found "
+                "from the data. Any of the options from --embedding to --joint chooses the "
+                "published method instead, with the other ones at their defaults.",
             .min_inputs = 1,
             .max_inputs = 1},
     .groups = {{outputs, 0}, {un_project_method_options, offsetof(un_project_settings, method)}},

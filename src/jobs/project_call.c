@@ -61,6 +61,18 @@ static void close_call(const call *c) {
     if (c->sink) c->sink->close(c->sink);
 }
 
+un_status un_project_auto(const double *samples, double *cleaned, size_t frames, uint32_t channels,
+                          const un_project_options *opt, un_project_findings *findings,
+                          un_error *err) {
+    call c = {0};
+    un_status status = open_call(&c, samples, frames, channels, opt, err);
+    if (status == UN_OK) status = run_call(&c, false, cleaned, err);
+    if (status == UN_OK && findings)
+        memcpy(findings, c.settings->findings, channels * sizeof *findings);
+    close_call(&c);
+    return status;
+}
+
 un_status un_project(const double *samples, double *cleaned, size_t frames, uint32_t channels,
                      const un_project_options *opt, double *corrections, un_error *err) {
     call c = {0};

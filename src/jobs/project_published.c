@@ -65,7 +65,6 @@ static un_status run_whole(job *j, un_outlet *outlet, un_error *err) {
 }
 
 static void record_options(un_verdict *verdict, const un_project_options *opt) {
-    un_fact(verdict, "method", cJSON_CreateString("published"));
     for (const un_option *row = un_project_method_options; row->name; row++) {
         const void *field = (const char *)opt + row->offset;
         uint32_t count = row->type == UN_OPT_REAL ? 0 : *(const uint32_t *)field;
@@ -94,11 +93,6 @@ static void tell_corrections(const job *j, const un_outlet *outlet, uint32_t tar
 static void tell(const job *j, const un_outlet *outlet) {
     un_verdict *verdict = &j->feed->task->verdict;
     record_options(verdict, j->opt);
-    if (un_outlet_changed(outlet))
-        un_say(verdict, "Removed %.2f dB of the input's power with the published method.",
-               un_outlet_removed_db(outlet));
-    else
-        un_say(verdict, "Nothing was removed: the output is the input, unchanged.");
     size_t stranded = 0;
     for (uint32_t t = 0; t < j->feed->targets; t++) {
         tell_corrections(j, outlet, t);
@@ -129,7 +123,7 @@ un_status un_project_published(un_outlet *outlet, un_project_settings *settings,
     if (!j.totals) return UN_OUT_OF_MEMORY(err);
     UN_TRY(opt->window ? un_run_segments(outlet, &j.method, err) : run_whole(&j, outlet, err));
     if (outlet->position == 0) return too_short(&j, 0, err);
-    UN_TRY(un_outlet_finish(outlet, err));
+    UN_TRY(un_project_finish(outlet, "published", err));
     tell(&j, outlet);
     settings->corrections = j.totals;
     return UN_OK;

@@ -3,51 +3,12 @@
 
 #include "base/common.h"
 #include "kernels/cloud.h"
+#include "kernels/multiply.h"
 #include "kernels/vec.h"
 
-enum { BLOCK_ROWS = 4, BLOCK_VECTORS = 3, ROW_VECTORS = 4 };
 enum { MOST_L1_STEPS = 1000 }; /* Each step gains, so only rounding could make them go round. */
 /* Of the longest squared length: what rounding leaves of a cloud that has no more axes. */
 static const float SPENT = 100 * FLT_EPSILON * FLT_EPSILON;
-
-UN_INLINE void multiply_block(const un_product *p, size_t row, size_t column, int rows,
-                              int vectors) {
-    vec sum[BLOCK_ROWS][ROW_VECTORS] = {0};
-    const float *a = p->a + row * p->a_row, *b = p->b + column;
-    for (size_t k = 0; k < p->inner; k++, a += p->a_step, b += p->width) {
-        UNROLL for (int r = 0; r < rows; r++) {
-            vec factor = vsplat(a[r * p->a_row]);
-            UNROLL for (int v = 0; v < vectors; v++) {
-                sum[r][v] = vmadd(factor, vload(b + v * LANES), sum[r][v]);
-            }
-        }
-    }
-    UNROLL for (int r = 0; r < rows; r++) {
-        UNROLL for (int v = 0; v < vectors; v++) {
-            vstore(p->out + (row + r) * p->out_width + column + v * LANES, sum[r][v]);
-        }
-    }
-}
-
-UN_INLINE void multiply_rows(const un_product *p, size_t row, int rows, int vectors) {
-    size_t end = p->lower ? un_min(p->width, un_round_up(row + BLOCK_ROWS, LANES)) : p->width;
-    size_t column = 0;
-    for (; column + vectors * LANES <= end; column += vectors * LANES)
-        multiply_block(p, row, column, rows, vectors);
-    size_t left = (end - column) / LANES;
-    if (left == 3) multiply_block(p, row, column, rows, 3);
-    if (left == 2) multiply_block(p, row, column, rows, 2);
-    if (left == 1) multiply_block(p, row, column, rows, 1);
-}
-
-static void multiply(const un_product *product) {
-    const un_product p = *product; /* A copy, which the stores cannot be taken to change. */
-    size_t row = 0;
-    for (; row + BLOCK_ROWS <= p.rows; row += BLOCK_ROWS)
-        multiply_rows(&p, row, BLOCK_ROWS, BLOCK_VECTORS);
-    for (; row + 2 <= p.rows; row += 2) multiply_rows(&p, row, 2, ROW_VECTORS);
-    if (row < p.rows) multiply_rows(&p, row, 1, ROW_VECTORS);
-}
 
 static void centre(float *rows, size_t count, size_t width, float *mean) {
     for (size_t j = 0; j < width; j += LANES) {
@@ -82,13 +43,14 @@ static void transpose(const float *rows, size_t count, size_t width, float *colu
 
 static void weigh_rows(float *out, const float *weights, const float *rows, size_t count,
                        size_t width) {
-    multiply(&(un_product){.out = out,
-                           .a = weights,
-                           .a_step = 1,
-                           .b = rows,
-                           .rows = 1,
-                           .inner = count,
-                           .width = width});
+    UN_TABLE(un_multiply)
+        .multiply(&(un_product_f32){.out = out,
+                                    .a = weights,
+                                    .a_step = 1,
+                                    .b = rows,
+                                    .rows = 1,
+                                    .inner = count,
+                                    .width = width});
 }
 
 UN_INLINE float dot(const float *a, const float *b, size_t width) {
@@ -109,13 +71,8 @@ static float make_unit(float *row, size_t width) {
     return gain;
 }
 
-static void orthonormalise(float *rows, size_t count, size_t width) {
-    float *end = rows + count * width;
-    for (float *row = rows; row < end; row += width) {
-        make_unit(row, width);
-        for (float *later = row + width; later < end; later += width)
-            take_off(later, dot(later, row, width), row, width);
-    }
+static void normalise(float *rows, size_t count, size_t width) {
+    for (size_t k = 0; k < count; k++) make_unit(rows + k * width, width);
 }
 
 static size_t longest_row(const float *rows, size_t count, size_t width, float *squared) {
@@ -197,10 +154,10 @@ static void column_medians(const float *rows, size_t height, size_t width, size_
 }
 
 const un_cloud_kernels UN_TABLE(un_cloud) = {.lanes = LANES,
-                                             .multiply = multiply,
+
                                              .centre = centre,
                                              .transpose = transpose,
-                                             .orthonormalise = orthonormalise,
+                                             .normalise = normalise,
                                              .l1_axes = l1_axes,
                                              .column_means = column_means,
                                              .column_medians = column_medians};

@@ -11,6 +11,7 @@ void un_subspaces_init(un_subspaces *s, un_pool *pool, size_t dimension, size_t 
     size_t side = un_min(width, height);
     *s = (un_subspaces){.kernels = un_cloud_f32(isa),
                         .solver = un_leading_f32(isa),
+                        .multiply = un_multiply_f32(isa)->multiply,
                         .dimension = dimension,
                         .width = width,
                         .most_axes = un_min(most_axes, side),
@@ -30,16 +31,16 @@ void un_subspaces_init(un_subspaces *s, un_pool *pool, size_t dimension, size_t 
 
 /* Z'Z for the rows Z, or Z Z' if `by_rows`. The two have the same eigenvalues. */
 static void form_matrix(const un_subspaces *s, const un_cloud *cloud, bool by_rows, float *matrix) {
-    un_product product = {.out = matrix,
-                          .out_width = s->batch.width,
-                          .a = cloud->rows,
-                          .a_row = 1,
-                          .a_step = s->width,
-                          .b = cloud->rows,
-                          .rows = s->dimension,
-                          .inner = cloud->count,
-                          .width = s->width,
-                          .lower = true};
+    un_product_f32 product = {.out = matrix,
+                              .out_width = s->batch.width,
+                              .a = cloud->rows,
+                              .a_row = 1,
+                              .a_step = s->width,
+                              .b = cloud->rows,
+                              .rows = s->dimension,
+                              .inner = cloud->count,
+                              .width = s->width,
+                              .lower = true};
     if (by_rows) {
         s->kernels->transpose(cloud->rows, cloud->count, s->width, s->scratch);
         product.a = product.b = s->scratch;
@@ -47,23 +48,23 @@ static void form_matrix(const un_subspaces *s, const un_cloud *cloud, bool by_ro
         product.rows = cloud->count;
         product.inner = s->dimension;
     }
-    s->kernels->multiply(&product);
+    s->multiply(&product);
     memset(matrix + product.rows * product.out_width, 0,
            (product.out_width - product.rows) * product.out_width * sizeof *matrix);
 }
 
 /* An eigenvector of Z Z' holds the weights that make an axis of the rows. */
 static void axes_from_weights(const un_subspaces *s, const un_cloud *cloud, const float *weights) {
-    s->kernels->multiply(&(un_product){.out = cloud->axes,
-                                       .out_width = s->width,
-                                       .a = weights,
-                                       .a_row = s->batch.width,
-                                       .a_step = 1,
-                                       .b = cloud->rows,
-                                       .rows = cloud->rank,
-                                       .inner = cloud->count,
-                                       .width = s->width});
-    s->kernels->orthonormalise(cloud->axes, cloud->rank, s->width);
+    s->multiply(&(un_product_f32){.out = cloud->axes,
+                                  .out_width = s->width,
+                                  .a = weights,
+                                  .a_row = s->batch.width,
+                                  .a_step = 1,
+                                  .b = cloud->rows,
+                                  .rows = cloud->rank,
+                                  .inner = cloud->count,
+                                  .width = s->width});
+    s->kernels->normalise(cloud->axes, cloud->rank, s->width);
 }
 
 void un_find_l2_axes(un_subspaces *s, size_t clouds) {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "kernels/cloud.h"
 #include "kernels/leading.h"
+#include "kernels/multiply.h"
 
 /* Rows and axes are un_subspaces.width floats apart, and are zero past the dimension. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     const un_cloud_kernels *kernels;
     const un_leading_kernels *solver;
+    void (*multiply)(const un_product_f32 *product);
     size_t dimension, width, most_axes;
     size_t capacity; /* Of a batch. */
     un_cloud cloud[UN_MAX_LANES];
