@@ -10,6 +10,7 @@ enum { UN_PATCH_FRAMES = 24, UN_BAND_BINS = 16 };
 typedef struct {
     float in_bins;     /* The mean over bins of (mean power / squared mean magnitude). */
     float all_at_once; /* The variance over time of the mean of (power / the bin's mean power). */
+    float lowest;      /* The least of that mean. */
 } un_band_variation;
 
 typedef struct {

@@ -105,17 +105,18 @@ static un_band_variation vary(float *mean, const float *rows, size_t stride) {
         whitener[v] = (float)UN_PATCH_FRAMES / UN_BAND_BINS / sum;
         vstore(mean + v * LANES, sum * (1.0F / UN_PATCH_FRAMES));
     }
-    float variance = 0;
+    float variance = 0, lowest = 1;
     for (size_t t = 0; t < UN_PATCH_FRAMES; t++) {
         vec white = {0};
         UNROLL for (int v = 0; v < VECTORS; v++) {
             white = vmadd(vload(rows + t * stride + v * LANES), whitener[v], white);
         }
-        float deviation = vsum(white) - 1;
-        variance += deviation * deviation;
+        float level = vsum(white);
+        variance += (level - 1) * (level - 1);
+        lowest = level < lowest ? level : lowest;
     }
     return (un_band_variation){vsum(in_bins) * UN_PATCH_FRAMES / UN_BAND_BINS,
-                               variance / UN_PATCH_FRAMES};
+                               variance / UN_PATCH_FRAMES, lowest};
 }
 
 const un_suppress_kernels UN_TABLE(un_suppress) = {

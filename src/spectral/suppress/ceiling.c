@@ -1,5 +1,6 @@
 #include "spectral/suppress/ceiling.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -20,8 +21,11 @@ static const float MOST_ALL_AT_ONCE = 0.13F, MOST_ROUGHNESS = 0.3F;
 static const float EVIDENCE_KEPT = 0.99F;
 static const float ENOUGH_EVIDENCE = 3.5F, SPENT_EVIDENCE = 0.5F, MOST_EVIDENCE = 10;
 static const float FADING = 0.9F, UPWARD_FALL = 0.5F;
-/* How far the ceiling lies above what was heard, and how far a lasting line may stand out. */
-static const float ABOVE_HEARD = 4, ABOVE_NEARBY = 2, ABOVE_LOWEST = 3, MOST_ABOVE_NEARBY = 100;
+static const float ABOVE_HEARD = 4, ABOVE_NEARBY = 2;
+/* Noise under everything else leaves no deep valleys; a cymbal does. It may swell, but slowly. */
+static const float MOST_ABOVE_VALLEY = 7, VALLEY_RISE = 1.07F;
+/* Noise with lines in it, as from a motor, is known by coming back to the same spectrum. */
+static const float LOG_ABOVE_LOWEST = 0.4F, MOST_MISMATCH = 0.2F, MOST_ABOVE_NEARBY = 100;
 
 void un_noise_ceiling_init(un_noise_ceiling *ceiling, un_arena *arena, size_t bins, size_t stride,
                            un_isa isa) {
@@ -39,9 +43,11 @@ void un_noise_ceiling_init(un_noise_ceiling *ceiling, un_arena *arena, size_t bi
 
 void un_noise_ceiling_reset(un_noise_ceiling *ceiling) {
     ceiling->frames = 0, ceiling->evidence = 0, ceiling->has_noise = false;
-    memset(ceiling->bands, 0, ceiling->band_count * sizeof *ceiling->bands);
+    for (size_t b = 0; b < ceiling->band_count; b++)
+        ceiling->bands[b] = (un_noise_band){.valley = INFINITY};
     memset(ceiling->heard, 0, ceiling->stride * sizeof(float));
-    memset(ceiling->lowest[0], 0, ceiling->stride * sizeof(float));
+    for (size_t k = 0; k < ceiling->stride; k++)
+        ceiling->lowest[0][k] = ceiling->lowest[1][k] = -INFINITY;
 }
 
 static float lesser(float a, float b) { return a < b ? a : b; }
@@ -60,11 +66,6 @@ static float mean_power(const un_noise_ceiling *ceiling, size_t bin) {
     return sum / UN_PATCH_FRAMES;
 }
 
-static bool is_even(un_band_variation variation) {
-    return variation.in_bins > LEAST_IN_BINS && variation.in_bins < MOST_IN_BINS &&
-           variation.all_at_once < MOST_ALL_AT_ONCE;
-}
-
 static bool has_no_lines(const float *log_mean) {
     float roughness = 0;
     for (ptrdiff_t k = 0; k < UN_BAND_BINS; k++) {
@@ -74,13 +75,36 @@ static bool has_no_lines(const float *log_mean) {
     return roughness < MOST_ROUGHNESS * UN_BAND_BINS;
 }
 
+static bool is_as_before(const float *log_mean, const float *lowest) {
+    float mismatch = 0;
+    for (size_t k = 0; k < UN_BAND_BINS; k++) {
+        float step = log_mean[k] - lowest[k] - LOG_ABOVE_LOWEST;
+        mismatch += step * step;
+    }
+    return mismatch < MOST_MISMATCH * UN_BAND_BINS;
+}
+
 static void measure_patch(un_noise_ceiling *c) {
     for (size_t b = 0; b < c->band_count; b++)
-        c->bands[b].is_even =
-            is_even(c->kernels->vary(c->mean + band_start(b), c->patch + band_start(b), c->stride));
+        c->bands[b].variation =
+            c->kernels->vary(c->mean + band_start(b), c->patch + band_start(b), c->stride);
     for (size_t k = 0; k < FIRST_BIN; k++) c->mean[k] = mean_power(c, k);
     for (size_t k = band_start(c->band_count); k < c->stride; k++) c->mean[k] = mean_power(c, k);
     c->math->log(c->log_mean, c->mean, c->stride);
+}
+
+static bool holds_only_noise(un_noise_ceiling *c, size_t b, float level) {
+    const un_noise_band *band = &c->bands[b];
+    const float *log_mean = c->log_mean + band_start(b);
+    if (band->variation.all_at_once > MOST_ALL_AT_ONCE || level > MOST_ABOVE_VALLEY * band->valley)
+        return false;
+    if (band->variation.in_bins > LEAST_IN_BINS && band->variation.in_bins < MOST_IN_BINS &&
+        has_no_lines(log_mean)) {
+        c->evidence++;
+        return true;
+    }
+    return level < MOST_ABOVE_NEARBY * band->nearby &&
+           is_as_before(log_mean, c->lowest[1] + band_start(b));
 }
 
 /* What was heard stands until the band is quieter than that, or for too long shows no noise. */
@@ -90,14 +114,15 @@ static void update_band(un_noise_ceiling *c, size_t b) {
     float level = 0;
     for (size_t k = 0; k < UN_BAND_BINS; k++) level += c->mean[band_start(b) + k];
     level /= UN_BAND_BINS;
-    if (band->is_even && has_no_lines(c->log_mean + band_start(b))) {
-        *band = (un_noise_band){.heard = level};
+    band->valley = lesser(VALLEY_RISE * band->valley, level * band->variation.lowest);
+    if (holds_only_noise(c, b, level)) {
+        band->heard = level, band->age = 0;
         memcpy(c->heard + from, c->mean + from, (to - from) * sizeof(float));
-        c->evidence++;
         return;
     }
+    float most = lesser(level, MOST_ABOVE_VALLEY * band->valley);
     float kept = ++band->age > TRUSTED_PATCHES ? FADING : 1;
-    if (level < band->heard) kept = level / band->heard;
+    if (most < band->heard) kept = most / band->heard;
     band->heard *= kept;
     for (size_t k = from; kept < 1 && k < to; k++) c->heard[k] *= kept;
 }
@@ -115,11 +140,9 @@ static void spread_to_neighbours(un_noise_ceiling *c) {
 static void write_ceiling(un_noise_ceiling *c) {
     for (size_t b = 0; b < c->band_count; b++) {
         float least = ABOVE_NEARBY * c->bands[b].nearby;
-        float most = MOST_ABOVE_NEARBY * c->bands[b].nearby;
         for (size_t k = reach_from(b), end = reach_to(c, b); k < end; k++) {
-            c->lowest[0][k] = lesser(c->lowest[0][k], c->mean[k]);
-            float lasting = ABOVE_LOWEST * lesser(c->lowest[0][k], c->lowest[1][k]);
-            c->power[k] = greater(greater(ABOVE_HEARD * c->heard[k], least), lesser(lasting, most));
+            c->lowest[0][k] = lesser(c->lowest[0][k], c->log_mean[k]);
+            c->power[k] = greater(ABOVE_HEARD * c->heard[k], least);
         }
     }
 }
@@ -133,7 +156,7 @@ static void judge_patch(un_noise_ceiling *c, size_t patch) {
     spread_to_neighbours(c);
     if (patch % WINDOW_PATCHES == 0) {
         memcpy(c->lowest[1], c->lowest[0], c->stride * sizeof(float));
-        memcpy(c->lowest[0], c->mean, c->stride * sizeof(float));
+        memcpy(c->lowest[0], c->log_mean, c->stride * sizeof(float));
     }
     write_ceiling(c);
 }

@@ -10,10 +10,11 @@
 #include "kernels/suppress.h"
 
 typedef struct {
-    float heard;  /* Its mean power when it last behaved as noise, or 0. */
-    float nearby; /* That, or what the other bands make likely. */
-    size_t age;   /* Patches since then. */
-    bool is_even; /* Whether its power varies over the latest patch as that of noise does. */
+    un_band_variation variation; /* In the latest patch. */
+    float valley;                /* The least power of late, in any one frame. */
+    float heard;                 /* Its mean power when it last behaved as noise, or 0. */
+    float nearby;                /* That, or what the other bands make likely. */
+    size_t age;                  /* Patches since then. */
 } un_noise_band;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     un_noise_band *bands;
     float *patch, *mean, *log_mean;
     float *heard;     /* For each bin, as for its band. */
-    float *lowest[2]; /* The least mean power in this window of time, and in the last. */
+    float *lowest[2]; /* The least log_mean in this window of time, and in the last. */
 } un_noise_ceiling;
 
 void un_noise_ceiling_init(un_noise_ceiling *ceiling, un_arena *arena, size_t bins, size_t stride,
