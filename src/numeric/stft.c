@@ -6,11 +6,16 @@
 #include "base/common.h"
 #include "numeric/window.h"
 
+static const double KAISER_BETA = 7;
+
+static double window_at(un_stft_window window, size_t n, size_t size) {
+    if (window == UN_STFT_KAISER) return un_kaiser(n, size, KAISER_BETA);
+    return window == UN_STFT_HANN ? un_hann(n, size) : sqrt(un_hann(n, size));
+}
+
 static void write_windows(un_stft *stft, un_stft_window window) {
-    for (size_t n = 0; n < stft->size; n++) {
-        double hann = un_hann(n, stft->size);
-        stft->analysis[n] = (float)(window == UN_STFT_HANN ? hann : sqrt(hann));
-    }
+    for (size_t n = 0; n < stft->size; n++)
+        stft->analysis[n] = (float)window_at(window, n, stft->size);
     for (size_t first = 0; first < stft->hop; first++) {
         double overlap = 0;
         for (size_t n = first; n < stft->size; n += stft->hop)

@@ -9,7 +9,7 @@
 #include "numeric/fft.h"
 
 /* For analysis. The synthesis window is the least-squares partner of it. */
-typedef enum { UN_STFT_ROOT_HANN, UN_STFT_HANN } un_stft_window;
+typedef enum { UN_STFT_ROOT_HANN, UN_STFT_HANN, UN_STFT_KAISER } un_stft_window;
 
 typedef struct {
     size_t size, hop;

@@ -49,6 +49,7 @@ static void synthesis_undoes_analysis(void **state) {
         for (size_t l = 0; l < UN_COUNT(lengths); l++) {
             check_round_trip(make(hops[h], UN_STFT_HANN), lengths[l]);
             check_round_trip(make(hops[h], UN_STFT_ROOT_HANN), lengths[l]);
+            check_round_trip(make(hops[h], UN_STFT_KAISER), lengths[l]);
         }
     }
 }
