@@ -1,12 +1,14 @@
 #include "report/plot.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "report/media.h"
 
 enum { GRID = 2000 }; /* Paths are written in whole numbers, on a square of this side. */
-enum { X_TICKS = 7 };
+enum { X_TICKS = 7, PHONE_LETTERS = 35 }; /* Letters that fit under a plot on a phone. */
+enum { MARGIN_LETTERS = 7 };              /* And to the left of it, at least. */
 
 static const char *const strokes[] = {"line", "curve", "faint", "dots", "marks", "nodes", "bars"};
 static const struct {
@@ -35,10 +37,18 @@ static void write_caption(const un_plot *plot) {
     UN_MARKUP(page, "</figcaption>");
 }
 
+static size_t longest_label(const un_axis *axis, int most) {
+    un_tick ticks[UN_MOST_TICKS];
+    size_t longest = 0, count = un_axis_ticks(axis, most, ticks);
+    for (size_t i = 0; i < count; i++) longest = un_max(longest, strlen(ticks[i].label));
+    return longest;
+}
+
 static void draw_x_axis(const un_plot *plot) {
     un_page *page = plot->page;
     un_tick ticks[UN_MOST_TICKS];
-    size_t count = un_axis_ticks(&plot->x, X_TICKS, ticks);
+    size_t room = PHONE_LETTERS / (longest_label(&plot->x, X_TICKS) + 1);
+    size_t count = un_axis_ticks(&plot->x, (int)un_min(X_TICKS, un_max(room, 2)), ticks);
     for (const un_tick *tick = ticks; tick < ticks + count; tick++) {
         double at = 100 * tick->share;
         UN_MARKUP(page, "<line class=\"grid\" x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", at, at);
@@ -69,8 +79,10 @@ void un_plot_begin(un_plot *plot, un_page *page) {
     plot->page = page;
     UN_MARKUP(page, "<figure>");
     write_caption(plot);
-    UN_MARKUP(page, "<div class=\"frame%s\"><svg class=\"plot %s\" role=\"img\" aria-label=\"",
-              plot->x.title ? " timed" : "", shapes[plot->shape].name);
+    size_t margin = un_max(MARGIN_LETTERS, longest_label(&plot->y, shapes[plot->shape].ticks));
+    UN_MARKUP(page, "<div class=\"frame%s\" style=\"padding-left:%zuch\">",
+              plot->x.title ? " titled" : "", margin);
+    UN_MARKUP(page, "<svg class=\"plot %s\" role=\"img\" aria-label=\"", shapes[plot->shape].name);
     un_page_text(page, plot->title ? plot->title : plot->y.title ? plot->y.title : "Diagram");
     UN_MARKUP(page, "\">");
     if (!plot->x.title && !plot->y.title) return;
