@@ -22,6 +22,7 @@ typedef struct {
 static const experiment experiments[] = {
     {"room", un_demo_room, un_make_voice, 16000, 10},
     {"projective", un_demo_projective, NULL, 100, 5},
+    {"separation", un_demo_separation, un_make_voice, 8000, 10},
 };
 
 enum { MOST_SAMPLES = 240000 }; /* Of a user's signal, so that a demo stays short. */

@@ -62,8 +62,8 @@ double un_demo_snr_db(const un_demo *demo, const double *clean, const double *es
 
 /* Sounds are copied to a common gain, kept for writing, and put on the page. */
 void un_demo_play(un_demo *demo, const un_demo_sound *sounds, size_t count);
-/* The pictures of a trial that was reported, under a heading. */
-void un_demo_show(un_demo *demo, const un_trial *trial, const char *title);
+/* The pictures of a trial that was reported, under a heading: all, or its job's own. */
+void un_demo_show(un_demo *demo, const un_trial *trial, const char *title, bool all);
 /* How the error of each estimate of `clean` falls with time. */
 void un_demo_plot_errors(un_demo *demo, const char *title, const double *clean, const un_key *keys,
                          const double *const *estimates, size_t count);

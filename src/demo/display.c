@@ -84,12 +84,12 @@ void un_demo_play(un_demo *demo, const un_demo_sound *sounds, size_t count) {
     un_section_end(&demo->page);
 }
 
-void un_demo_show(un_demo *demo, const un_trial *trial, const char *title) {
+void un_demo_show(un_demo *demo, const un_trial *trial, const char *title, bool all) {
     UN_MARKUP(&demo->page, "<header>");
     un_page_element(&demo->page, "b", title);
     un_page_element(&demo->page, "p", un_task_verdict(trial->task));
     UN_MARKUP(&demo->page, "</header>");
-    un_report_draw(trial->report, &demo->page);
+    un_report_draw(trial->report, &demo->page, all);
 }
 
 void un_demo_plot_errors(un_demo *demo, const char *title, const double *clean, const un_key *keys,

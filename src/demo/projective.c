@@ -141,7 +141,7 @@ static un_status show_example(un_demo *demo, const series *s, un_error *err) {
                                     {"cleaned", "The default", ours->output},
                                     {"clean", "Clean", s->clean}};
     un_demo_play(demo, sounds, UN_COUNT(sounds));
-    un_demo_show(demo, ours, "The report of project, on one run at 5 dB");
+    un_demo_show(demo, ours, "The report of project, on one run at 5 dB", true);
     return UN_OK;
 }
 

@@ -47,6 +47,6 @@ un_status un_demo_room(un_demo *demo, un_error *err) {
                                     {"clean", "The talker alone", talker},
                                     {"reference", "The second microphone", reference}};
     un_demo_play(demo, sounds, UN_COUNT(sounds));
-    un_demo_show(demo, ours, "The report of cancel");
+    un_demo_show(demo, ours, "The report of cancel", true);
     return UN_OK;
 }

@@ -30,7 +30,10 @@ static void write_caption(const un_plot *plot) {
         UN_MARKUP(page, " <span class=\"key\"><svg>");
         begin_path(page, key->colour, is_point ? UN_NODES : key->stroke);
         UN_MARKUP(page, "%s\" style=\"stroke-width:%dpx;opacity:1\"/></svg>",
-                  is_point ? "M18 5h0" : "M1 5H25", is_point ? 8 : 2);
+                  is_point ? "M18 5h0" : "M1 5H25",
+                  !is_point                ? 2
+                  : key->stroke == UN_DOTS ? 3
+                                           : 8);
         un_page_text(page, key->name);
         UN_MARKUP(page, "</span>");
     }
@@ -80,6 +83,7 @@ void un_plot_begin(un_plot *plot, un_page *page) {
     UN_MARKUP(page, "<figure>");
     write_caption(plot);
     size_t margin = un_max(MARGIN_LETTERS, longest_label(&plot->y, shapes[plot->shape].ticks));
+    if (!plot->x.title && !plot->y.title) margin = 0;
     UN_MARKUP(page, "<div class=\"frame%s\" style=\"padding-left:%zuch\">",
               plot->x.title ? " titled" : "", margin);
     UN_MARKUP(page, "<svg class=\"plot %s\" role=\"img\" aria-label=\"", shapes[plot->shape].name);

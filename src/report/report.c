@@ -49,6 +49,7 @@ struct un_report {
     un_task *task;
     const job_kind *kind;
     un_watch input, before, after, unwatched;
+    bool shown[UN_MAX_CHANNELS];
     un_pool pool;
     un_page page;
 };
@@ -61,36 +62,45 @@ static const job_kind *kind_of(const un_task *task) {
     return kind;
 }
 
-static un_status first_channel_worked_on(const un_task *task, uint32_t *channel, un_error *err) {
+/* The channels that the job works on. Of several rates, the fastest is the one it tells about. */
+static un_status find_targets(const un_task *task, bool *is_target, uint32_t *first,
+                              un_error *err) {
     const un_source *source = task->inputs[0];
-    bool chosen[UN_MAX_CHANNELS] = {0}, is_reference[UN_MAX_CHANNELS] = {0};
+    bool is_reference[UN_MAX_CHANNELS] = {0};
     const un_option *row;
     for (size_t i = 0; (row = un_job_option(&task->definition->job, i)); i++)
         if (strcmp(row->name, "reference-channel") == 0)
             UN_TRY(un_choose_channels(source, un_task_field(task, i), is_reference, err));
-    UN_TRY(un_choose_channels(source, &task->common.channels, chosen, err));
-    for (uint32_t c = source->layout.channels; c-- > 0;) {
-        bool wanted =
-            task->common.channels.count ? chosen[c] : !source->layout.channel[c].auxiliary;
-        if (wanted && !is_reference[c]) *channel = c;
+    UN_TRY(un_choose_channels(source, &task->common.channels, is_target, err));
+    for (uint32_t c = 0, fastest = 0; c < source->layout.channels; c++) {
+        const un_channel *channel = &source->layout.channel[c];
+        if (!task->common.channels.count) is_target[c] = !channel->auxiliary && !is_reference[c];
+        if (is_target[c] && channel->per_frame > fastest) fastest = channel->per_frame, *first = c;
     }
     return UN_OK;
 }
 
 static un_status choose_watches(un_report *report, const char *name, un_error *err) {
+    static const bool none[UN_MAX_CHANNELS];
     const un_task *task = report->task;
     job_shape shape = report->kind->shape;
     uint32_t channel = 0;
-    UN_TRY(name ? un_find_channel(task->inputs[0], name, &channel, err)
-                : first_channel_worked_on(task, &channel, err));
+    UN_TRY(find_targets(task, report->shown, &channel, err));
+    if (name) UN_TRY(un_find_channel(task->inputs[0], name, &channel, err));
+    for (uint32_t c = 0; shape != UNMIXES && c < UN_MAX_CHANNELS; c++)
+        report->shown[c] = c == channel;
+
     report->input = (un_watch){.pool = &report->pool,
-                               .wanted = shape == UNMIXES ? UN_EVERY_CHANNEL : (int32_t)channel,
+                               .wanted = report->shown,
+                               .first = shape == UNMIXES && name ? channel : 0,
                                .rate = un_frame_rate(task)};
     report->before = report->input;
     report->before.leader = &report->input;
     report->after = report->unwatched = report->before;
-    if (shape == COMPARES) report->after.wanted = UN_EVERY_CHANNEL;
-    report->unwatched.wanted = UN_NO_CHANNEL;
+    report->unwatched.wanted = none;
+    if (shape != CLEANS) report->after.wanted = NULL;
+    /* The match is known only afterwards, and most likely lies near. */
+    if (shape == COMPARES) report->after.first = channel - channel % UN_MOST_TRACES;
     return UN_OK;
 }
 
@@ -105,11 +115,11 @@ static void tap_sinks(un_report *report) {
     for (size_t i = 0; (row = un_job_option(&report->task->definition->job, i)); i++) {
         if (row->type != UN_OPT_SINK) continue;
         un_sink **sink = un_task_field(report->task, i);
-        if (before_sink && strcmp(row->name, before_sink) == 0)
-            *sink = un_tap_sink(*sink, &report->before);
-        else if (*sink)
-            *sink = un_tap_sink(*sink,
-                                strcmp(row->name, "output") ? &report->unwatched : &report->after);
+        bool is_before = before_sink && strcmp(row->name, before_sink) == 0;
+        if (!*sink && !is_before) continue;
+        un_watch *watch = row->letter == 'o' ? &report->after : &report->unwatched;
+        *sink = un_tap_sink(*sink, is_before ? &report->before : watch);
+        report->task->given[i] = true;
     }
 }
 
@@ -117,6 +127,7 @@ un_status un_report_create(un_report **report, un_task *task, const char *channe
     *report = NULL;
     if (task->has_run || task->input_count < un_max(1, task->definition->job.min_inputs))
         return UN_FAIL(err, UN_EINVAL, "a report needs a task that has its inputs and has not run");
+    UN_TRY(un_check_channel_count(task->inputs[0], err));
     un_report *made = un_alloc(1, sizeof *made);
     if (!made) return UN_OUT_OF_MEMORY(err);
     *made = (un_report){.task = task, .kind = kind_of(task)};
@@ -142,16 +153,15 @@ void un_report_destroy(un_report *report) {
     un_free(report);
 }
 
-static const char *channel_name(un_page *page, const char *noun, const un_trace *trace,
-                                size_t number) {
-    return trace->label ? trace->label : un_page_format(page, "%s %zu", noun, number);
+static const char *channel_name(un_page *page, const char *noun, const un_trace *trace) {
+    return trace->label ? trace->label : un_page_format(page, "%s %u", noun, trace->channel + 1);
 }
 
 static un_view view_of_all(un_page *page, const un_watch *watch, const char *noun, bool is_input) {
     un_view view = {0};
     for (uint32_t t = 0; t < watch->count; t++)
-        un_view_add(&view, channel_name(page, noun, watch->traces[t], t + 1),
-                    is_input ? UN_GREY : t, watch->traces[t]);
+        un_view_add(&view, channel_name(page, noun, watch->traces[t]), is_input ? UN_GREY : t,
+                    watch->traces[t]);
     return view;
 }
 
@@ -159,7 +169,7 @@ static un_view view_of_all(un_page *page, const un_watch *watch, const char *nou
 static const un_trace *match_of(const un_report *report, const un_trace *first) {
     const cJSON *channel;
     cJSON_ArrayForEach(channel, un_item(report->task->verdict.facts, "channels")) {
-        for (uint32_t t = 0; t < report->after.count; t++)
+        for (uint32_t t = 0; first && t < report->after.count; t++)
             if (un_number(channel, "channel") == first->channel + 1 &&
                 un_number(channel, "estimate_channel") == report->after.traces[t]->channel + 1)
                 return report->after.traces[t];
@@ -203,17 +213,21 @@ static void draw_pictures(const un_report *report, un_page *page, const un_evide
     un_draw_removal_by_channel(page, evidence);
 }
 
-void un_report_draw(un_report *report, un_page *page) {
+void un_report_draw(un_report *report, un_page *page, bool all) {
     un_evidence evidence = gather(report, page);
-    draw_pictures(report, page, &evidence);
+    if (all)
+        draw_pictures(report, page, &evidence);
+    else if (report->kind->picture)
+        report->kind->picture(page, &evidence);
 }
 
 static void say_what_is_shown(const un_report *report, un_page *page) {
     const un_trace *first = report->input.traces[0];
     uint32_t channels = report->task->inputs[0]->layout.channels;
     const char *text = NULL;
-    if (report->input.offered > UN_MOST_TRACES || report->after.offered > UN_MOST_TRACES)
-        text = un_page_format(page, "Only the first %d channels are shown.", UN_MOST_TRACES);
+    if (report->input.offered > report->input.count)
+        text = un_page_format(page, "This page shows %u of the %u channels.", report->input.count,
+                              report->input.offered);
     if (report->kind->shape != UNMIXES && first && channels > 1)
         text = un_page_format(page, "This page shows channel %u of %u%s%s.", first->channel + 1,
                               channels, first->label ? ": " : "", first->label ? first->label : "");

@@ -5,7 +5,8 @@
 #include "report/page.h"
 #include "unnoise/report.h"
 
-/* The pictures of a task that has run, without its verdict and its sounds. */
-void un_report_draw(un_report *report, un_page *page);
+/* The pictures of a task that has run, without its verdict and its sounds: all, or the job's own.
+ */
+void un_report_draw(un_report *report, un_page *page, bool all);
 
 #endif

@@ -6,8 +6,8 @@
 #include "base/status.h"
 
 static bool is_wanted(const un_watch *watch, const un_channel *channel, int32_t stands_for) {
-    if (watch->wanted == UN_EVERY_CHANNEL) return !channel->auxiliary;
-    return watch->wanted >= 0 && watch->wanted == stands_for;
+    if (!watch->wanted) return !channel->auxiliary && !channel->untouched;
+    return stands_for >= 0 && watch->wanted[stands_for];
 }
 
 static void start_traces(un_watch *watch, const un_layout *layout, bool is_output) {
@@ -16,7 +16,8 @@ static void start_traces(un_watch *watch, const un_layout *layout, bool is_outpu
     for (uint32_t c = 0; c < layout->channels; c++) {
         const un_channel *channel = &layout->channel[c];
         if (!is_wanted(watch, channel, is_output ? channel->origin : (int32_t)c)) continue;
-        if (watch->offered++ >= UN_MOST_TRACES) continue;
+        watch->offered++;
+        if (c < watch->first || watch->count == UN_MOST_TRACES) continue;
         un_trace *trace = un_trace_create(watch->pool, layout, c, rate, first->traces[0]);
         if (trace) watch->traces[watch->count++] = trace;
     }
@@ -104,7 +105,8 @@ static un_status finish_tapped(un_sink *sink, un_error *err) {
 un_sink *un_tap_sink(un_sink *real, un_watch *watch) {
     sink_tap *tap = un_pool_take(watch->pool, 1, sizeof *tap);
     if (!tap) return NULL;
-    *tap = (sink_tap){.sink = {.name = "the report"}, .real = real, .watch = watch};
+    *tap =
+        (sink_tap){.sink = {.name = "the report", .any_rates = true}, .real = real, .watch = watch};
     if (real) tap->sink = *real;
     tap->sink.begin = begin_tapped;
     tap->sink.write = write_tapped;

@@ -5,19 +5,21 @@
 #include "report/trace.h"
 
 enum { UN_MOST_TRACES = 8 };
-enum { UN_EVERY_CHANNEL = -1, UN_NO_CHANNEL = -2 };
 
 typedef struct un_watch un_watch;
 struct un_watch {
     /* To be filled in first: */
     un_pool *pool;
-    int32_t wanted; /* A source's channel, or a sink's that stands for it; or one of the above. */
-    double rate;    /* Of a source's frames, which the user may have corrected. */
+    /* For each of a source's channels: whether to trace it, or the sink's that stands for it. NULL
+     * asks for every signal that is not just passed through. */
+    const bool *wanted;
+    uint32_t first;         /* Channels below this one are left out. */
+    double rate;            /* Of a source's frames, which the user may have corrected. */
     const un_watch *leader; /* Its first trace chooses the excerpt. NULL: this watch's own does. */
 
     un_trace *traces[UN_MOST_TRACES];
     uint32_t count;
-    uint32_t offered; /* The channels that were wanted, of which the first `count` are traced. */
+    uint32_t offered; /* The channels that were wanted, whether traced or not. */
 };
 
 /* Both return NULL if memory runs out, and need no closing. A tapped sink hands its real one the

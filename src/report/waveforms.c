@@ -7,12 +7,18 @@
 #include "report/media.h"
 #include "report/views.h"
 
+/* Two signals are there to be compared. Of more, a quiet one should still be seen. */
+static bool shares_scale(const un_view *view) {
+    if (view->count != 2) return false;
+    const char *first = view->traces[0]->unit, *second = view->traces[1]->unit;
+    return !first || !second || strcmp(first, second) == 0;
+}
+
 static un_axis amplitude_axis(un_page *page, const un_view *view, const un_trace *like) {
     un_axis axis = un_axis_empty(un_amplitude_title(page, "amplitude", like));
     for (size_t i = 0; i < view->count; i++) {
         const un_trace *trace = view->traces[i];
-        if (strcmp(trace->unit ? trace->unit : "", like->unit ? like->unit : "") != 0) continue;
-        if (view->count > 2 && trace != like) continue;
+        if (trace != like && !shares_scale(view)) continue;
         for (size_t c = 0; c < un_trace_columns(trace); c++) {
             un_axis_include(&axis, trace->columns[c].range[0]);
             un_axis_include(&axis, trace->columns[c].range[1]);
@@ -40,8 +46,8 @@ static void draw_envelope(const un_plot *plot, const un_trace *trace, unsigned c
 void un_draw_waveforms(un_page *page, const char *title, const un_view *view) {
     if (view->count == 0) return;
     un_section_begin(page, title,
-                     view->count == 2 ? "From start to end, both on the same scale."
-                                      : "From start to end.");
+                     shares_scale(view) ? "From start to end, both on the same scale."
+                                        : "From start to end.");
     for (size_t i = 0; i < view->count; i++) {
         const un_trace *trace = view->traces[i];
         double per_sample;

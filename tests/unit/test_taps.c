@@ -4,7 +4,9 @@
 
 enum { FRAMES = 50001, RATE = 100 };
 
-static un_watch *watch_of(un_pool *pool, int32_t wanted) {
+static un_watch *watch_of(un_pool *pool, size_t channel) {
+    bool *wanted = test_array(channel + 1, sizeof *wanted);
+    wanted[channel] = true;
     un_watch *watch = test_array(1, sizeof *watch);
     *watch = (un_watch){.pool = pool, .wanted = wanted, .rate = RATE};
     return watch;
