@@ -157,6 +157,8 @@ void un_draw_spectrograms(un_page *page, const un_view *view) {
         if (i + 1 < count) plot.x.title = NULL;
         draw_spectrogram(page, &plot, db[i], &depth);
     }
+    if (count < view->count)
+        un_page_element(page, "p", un_page_format(page, "These are the first %zu only.", count));
     un_draw_shade_scale(
         page, un_page_format(page, "%.0f", depth.low),
         un_page_format(page, "%.0f %s", depth.high, density_unit(page, view->traces[0])));

@@ -19,7 +19,7 @@ typedef struct {
     size_t usual_size, longest_size, fewest_frames, columns;
     int64_t frames_in_span;
 } analysis;
-static const analysis for_spectrogram = {0.04, 256, 2048, 12, 768, 4};
+static const analysis for_spectrogram = {0.04, 128, 2048, 16, 768, 4};
 static const analysis for_spectrum = {0.6, 2048, 32768, 4, 8, 32};
 enum { SHORTEST_FRAME = 32 };
 

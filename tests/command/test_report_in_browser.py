@@ -113,6 +113,14 @@ def check(tab, path, sections):
 
 JOBS = [
     ("cancel noisy.wav noise.wav -o out.wav", [*CLEANING, "Learning curve"]),
+    ("suppress noisy.wav -o out.wav", CLEANING),
+    ("project series.wav -o out.wav", ["Waveform", "Spectrum", "Phase portrait"]),
+    ("separate mixed.wav -o out.wav", ["Listen", "What went in", "What came out", "Spectrogram", "Correlations"]),
+    ("separate mixed.wav --remove 2 -o out.wav", [*CLEANING, "Noise removed from each channel"]),
+    ("refine train bent.wav sources.wav -o model.json", ["Fitness by generation", "The network that survived"]),
+    ("refine apply bent.wav --model model.json -o out.wav", ["What came out", "Correlations"]),
+    ("convert noisy.wav -o out.npy", SHARED),
+    ("info mixed.wav", ["What went in", "Spectrum", "Spectrogram"]),
     ("score talker.wav noisy.wav", SHARED),
 ]
 
@@ -120,6 +128,8 @@ JOBS = [
 @pytest.mark.usefixtures("recordings")
 @pytest.mark.parametrize(("command", "sections"), JOBS, ids=[command for command, _ in JOBS])
 def test_a_job_draws_its_plots(unnoise, tab, command, sections):
+    if command.startswith("refine apply"):
+        unnoise.run("refine", "train", "bent.wav", "sources.wav", "-o", "model.json")
     unnoise.run(*command.split(), "--report", "r.html")
     check(tab, unnoise.folder / "r.html", sections)
 
