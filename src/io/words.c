@@ -17,6 +17,10 @@ un_span un_trim(un_span span) {
     return span;
 }
 
+bool un_same_text(un_span a, un_span b) {
+    return un_span_length(a) == un_span_length(b) && !memcmp(a.start, b.start, un_span_length(a));
+}
+
 bool un_is_one_of(un_span word, const char *list) {
     size_t length = un_span_length(word);
     for (const char *bar; (bar = strchr(list, '|')); list = bar + 1)

@@ -20,6 +20,7 @@ static inline bool un_is_blank(char c) { return c == ' ' || c == '\t' || c == '\
 
 un_span un_span_of(const char *text);
 un_span un_trim(un_span span);
+bool un_same_text(un_span a, un_span b);
 /* `list` is words with a bar after each: "s|sec|". Letter case is ignored. */
 bool un_is_one_of(un_span word, const char *list);
 /* Whether any run of letters in `text` is in the list. */

@@ -6,7 +6,7 @@
 #include "base/descriptor.h"
 #include "io/audio/audio.h"
 
-enum { BUFFER_BYTES = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 16, ESTIMATE_ERRS_ONE_IN = 10 };
 
 static size_t read_some(un_audio_source *audio, double *const *rows, size_t at, size_t frames) {
     static const un_pcm doubles = {UN_FLOATING, sizeof(double), UN_HOST_IS_BIG_ENDIAN, 0, 0};
@@ -38,6 +38,23 @@ static un_status open_library(un_audio_source *audio, SF_INFO *info, un_error *e
                        sf_strerror(NULL));
 }
 
+/* libsndfile mends a length that runs past the end of the file, and tells only its log. */
+static void note_early_end(un_audio_source *audio) {
+    static const char *const chunks[] = {"\ndata : ", " SSND : ", "Data Size   : ", "riff : "};
+    static const char *const signs[] = {"truncated", "does not match value from 'ds64'",
+                                        "ended unexpectedly", "lacks an end-of-stream"};
+    char *log = audio->packed.buffer;
+    sf_command(audio->library, SFC_GET_LOG_INFO, log, BUFFER_BYTES);
+    bool early = false;
+    for (size_t i = 0; i < UN_COUNT(signs); i++) early |= strstr(log, signs[i]) != NULL;
+    for (size_t i = 0; i < UN_COUNT(chunks); i++) {
+        const char *line = strstr(log, chunks[i]), *remark = line ? strpbrk(line + 1, "(\n") : NULL;
+        early |= remark && strncmp(remark, "(should be", strlen("(should be")) == 0;
+    }
+    if (early)
+        un_note(&audio->packed.file.notes, "It stops early, and was read as far as it goes.");
+}
+
 /* A decoder that fails with the whole file read has only met an early end. */
 static un_status check_end(un_audio_source *audio, un_error *err) {
     un_file_source *file = &audio->packed.file;
@@ -46,8 +63,11 @@ static un_status check_end(un_audio_source *audio, un_error *err) {
         return UN_BAD_FILE(file, err, "it is damaged after frame %lld; copy or save it again (%s)",
                            (long long)file->position, sf_strerror(audio->library));
     int64_t promised = file->source.layout.frames;
-    if (promised > file->position && (audio->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG)
+    bool is_estimate = (audio->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
+    if (promised - (is_estimate ? promised / ESTIMATE_ERRS_ONE_IN : 0) > file->position)
         un_source_note_early_end(file, file->position, promised, "frames");
+    else
+        note_early_end(audio);
     return UN_OK;
 }
 
@@ -62,27 +82,14 @@ static un_status read_audio(un_source *source, double *const *rows, size_t frame
     for (*got = 0; *got < frames && count && !sf_error(audio->library); *got += count)
         count = read_some(audio, rows, *got, frames - *got);
     audio->library_at = file->position += (int64_t)*got;
-    return *got < frames ? check_end(audio, err) : UN_OK;
+    return *got < frames || (*got && file->position == source->layout.frames)
+               ? check_end(audio, err)
+               : UN_OK;
 }
 
 static void release_audio(un_file_source *file) {
     un_audio_source *audio = (un_audio_source *)file;
     if (audio->library) sf_close(audio->library);
-}
-
-/* libsndfile mends a length that runs past the end of the file, and tells only its log. */
-static void note_early_end(un_audio_source *audio) {
-    static const char *const chunks[] = {"\ndata : ", " SSND : ", "Data Size   : ", "riff : "};
-    char *log = audio->packed.buffer;
-    sf_command(audio->library, SFC_GET_LOG_INFO, log, BUFFER_BYTES);
-    bool early = strstr(log, "truncated") || strstr(log, "lacks an end-of-stream") ||
-                 strstr(log, "does not match value from 'ds64'");
-    for (size_t i = 0; i < UN_COUNT(chunks); i++) {
-        const char *line = strstr(log, chunks[i]), *remark = line ? strpbrk(line + 1, "(\n") : NULL;
-        early |= remark && strncmp(remark, "(should be", strlen("(should be")) == 0;
-    }
-    if (early)
-        un_note(&audio->packed.file.notes, "It stops early, and was read as far as it goes.");
 }
 
 static const char *format_name(un_pool *pool, int format) {

@@ -48,7 +48,7 @@ un_span un_unquote(un_span cell) {
 }
 
 static bool is_gap_word(un_span cell) {
-    if (un_is_one_of(cell, "nan|-nan|+nan|-nan(ind)|na|n/a|n.a.|null|none|missing|-|--|---|?|.|inf|"
+    if (un_is_one_of(cell, "nan|-nan|+nan|-nan(ind)|na|n/a|n.a.|null|none|missing|-|--|?|.|inf|"
                            "-inf|+inf|infinity|-infinity|+infinity|ovf|#n/a|#nv|#name?|"))
         return true;
     return un_span_length(cell) > 2 && *cell.start == '#' && cell.end[-1] == '!' &&
@@ -79,13 +79,27 @@ static bool take_group_sign(un_span *rest, char other_mark, char separator) {
            (separator == ';' && take_text(rest, " "));
 }
 
+/* Keyboards for Chinese and Japanese type digits as U+FF10 and on, in the order of ASCII. */
+static un_span narrow_digits(un_span cell, char *narrow) {
+    enum { WIDE_SPACE = 0x80, WIDE_NINE = 0x99 };
+    char *end = narrow;
+    while (cell.start < cell.end) {
+        uint8_t last = un_span_length(cell) > 2 ? (uint8_t)cell.start[2] : 0;
+        bool is_wide = last > WIDE_SPACE && last <= WIDE_NINE && take_text(&cell, "\xEF\xBC");
+        *end++ = is_wide ? (char)(last - WIDE_SPACE + ' ') : *cell.start;
+        cell.start++;
+    }
+    return (un_span){narrow, end};
+}
+
 /* Also takes the typographic minus and groups of thousands, by `other_mark` unless that is 0. */
 static bool read_number(un_span cell, char mark, char other_mark, char separator, double *value) {
     enum { GROUP = 3, LONGEST = 64 };
     if (cell.start == cell.end || cell.end[-1] == ',') return false;
     if (un_scan_number(cell, mark, value) == cell.end) return true;
     if (un_span_length(cell) >= LONGEST) return false;
-    char plain[LONGEST], *end = plain;
+    char narrow[LONGEST], plain[LONGEST], *end = plain;
+    cell = narrow_digits(cell, narrow);
     if (take_text(&cell, "\xE2\x88\x92") || take_text(&cell, "-")) *end++ = '-';
     size_t digits = count_digits(cell);
     for (bool may_group = digits >= 1 && digits <= GROUP && *cell.start != '0';;) {

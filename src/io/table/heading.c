@@ -1,25 +1,8 @@
-/* What stands above the rows: the columns' names and units, and perhaps the rate. */
+/* What stands above the rows: the columns' names and units. */
 #include <string.h>
 
 #include "base/common.h"
 #include "io/table/table.h"
-
-double un_time_unit_in(const char *text) {
-    static const struct {
-        const char *words;
-        double seconds;
-    } units[] = {
-        {"ms|msec|msecs|millis|millisecond|milliseconds|millisekunden|", 1e-3},
-        {"us|\xC2\xB5s|\xCE\xBCs|usec|micros|microsecond|microseconds|", 1e-6},
-        {"ns|nsec|nanos|nanosecond|nanoseconds|", 1e-9},
-        {"s|sec|secs|sek|second|seconds|sekunde|sekunden|secondes|segundos|secondi|", 1},
-        {"min|mins|minute|minutes|minuten|", 60},
-        {"h|hr|hour|hours|stunden|", 3600},
-    };
-    for (size_t i = 0; i < UN_COUNT(units); i++)
-        if (un_mentions(text, units[i].words)) return units[i].seconds;
-    return 0;
-}
 
 static bool opens_bracket(un_span cell) {
     return cell.start < cell.end && (*cell.start == '(' || *cell.start == '[');
@@ -83,7 +66,7 @@ static heading_kind judge(const un_table *table, const un_line *line, un_span *c
     bool has_word = false;
     for (const char *c = line->text.start; c < line->text.end; c++)
         has_word |= un_is_letter(*c) || un_is_digit(*c) || *c & 0x80;
-    if (!has_word) return RULE;
+    if (!has_word || line == table->rate_line) return RULE;
     for (size_t c = 0; c < table->columns; c++) {
         if (!un_is_value(table->column[c].kind)) continue;
         valued++;
@@ -161,106 +144,4 @@ un_status un_table_read_names(un_table *table, un_error *err) {
     for (size_t c = 0; units && units != table->names && c < un_min(count, table->columns); c++)
         table->column[c].unit = un_label(table->file.pool, without_brackets(cells[c]));
     return table->file.pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
-}
-
-/* Past `phrase`, in which a space stands for anything or nothing between words. Or NULL. */
-static const char *skip_phrase(const char *at, const char *end, const char *phrase) {
-    for (; *phrase != '|'; phrase++) {
-        if (*phrase == ' ')
-            at += at < end && strchr(" _-", *at);
-        else if (at == end || (*at++ | ' ') != *phrase)
-            return NULL;
-    }
-    return at < end && un_is_letter(*at) ? NULL : at;
-}
-
-/* Past the first of `anywhere` in the line, or of `leading` as its first word. Or NULL. */
-static const char *find_phrase(un_span line, const char *anywhere, const char *leading) {
-    bool is_first = true;
-    for (const char *at = line.start; at < line.end; at++) {
-        if (!un_is_letter(*at) || (at > line.start && un_is_letter(at[-1]))) continue;
-        const char *const lists[] = {anywhere, is_first ? leading : ""};
-        for (size_t i = 0; i < UN_COUNT(lists); i++)
-            for (const char *phrase = lists[i], *after; *phrase; phrase = strchr(phrase, '|') + 1)
-                if ((after = skip_phrase(at, line.end, phrase))) return after;
-        is_first = false;
-    }
-    return NULL;
-}
-
-/* The number that follows a phrase, with the words around it, in which its unit may be. */
-static double read_quantity(const un_table *table, un_span rest, char words[UN_QUOTE_BYTES]) {
-    enum { REACH = 16 };
-    un_span number = {rest.start, rest.start};
-    while (number.start < rest.end && !un_is_digit(*number.start) && *number.start != '.')
-        number.start++;
-    if (number.start == rest.end || number.start - rest.start > REACH ||
-        un_is_letter(number.start[-1]))
-        return 0;
-    bool is_cell =
-        table->dialect.separator == ',' && un_span_has((un_span){rest.start, number.start}, ",");
-    for (number.end = number.start;
-         number.end < rest.end && *number.end &&
-         strchr(is_cell ? UN_DIGITS ".eE+-" : UN_DIGITS ".eE+-,", *number.end);)
-        number.end++;
-    while (number.end > number.start && !un_is_digit(number.end[-1])) number.end--;
-    rest.end = number.end + un_min(REACH / 2, (size_t)(rest.end - number.end));
-    const char *text = un_label(table->file.pool, rest);
-    strncat(words, text ? text : "", UN_QUOTE_BYTES - 1);
-    double value;
-    un_dialect dialect = {table->dialect.separator, table->dialect.mark, true};
-    if (un_read_cell(number, &dialect, &value) == UN_CELL_NUMBER &&
-        (dialect.mark == '.' || !un_span_has(number, ".")))
-        return value;
-    dialect.is_sure = false;
-    return un_read_cell(number, &dialect, &value) == UN_CELL_NUMBER ? value : 0;
-}
-
-/* The number under a phrase that heads a column of the lines above the rows. */
-static double read_below(const un_table *table, size_t row, const char *after) {
-    if (row + 1 >= table->first_row) return 0;
-    un_span rest = table->sample[row].text, below = table->sample[row + 1].text, cell, under;
-    double value;
-    while (un_next_cell(&rest, table->dialect.separator, &cell) &&
-           un_next_cell(&below, table->dialect.separator, &under))
-        if (un_unquote(cell).end == after &&
-            un_read_cell(under, &table->dialect, &value) == UN_CELL_NUMBER)
-            return value;
-    return 0;
-}
-
-static double find_quantity(const un_table *table, const char *anywhere, const char *leading,
-                            char words[UN_QUOTE_BYTES]) {
-    for (size_t i = 0; i < table->first_row; i++) {
-        un_span line = table->sample[i].text;
-        const char *after = find_phrase(line, anywhere, leading);
-        if (!after) continue;
-        *words = '\0';
-        double value = read_below(table, i, after);
-        if (value == 0 && &table->sample[i] != table->names)
-            value = read_quantity(table, (un_span){after, line.end}, words);
-        if (value > 1e-15 && value < 1e15) return value;
-    }
-    return 0;
-}
-
-void un_table_read_rate(un_table *table) {
-    char words[UN_QUOTE_BYTES] = "";
-    table->stated_rate = find_quantity(
-        table,
-        "sample rate|sampling rate|sample frequency|sampling frequency|sampling freq|sampled at|"
-        "samples per second|abtastrate|abtastfrequenz|sfreq|srate|",
-        "fs|rate|", words);
-    if (un_mentions(words, "khz|ks|ksps|ksa|k|")) table->stated_rate *= 1e3;
-    if (un_mentions(words, "mhz|msps|msa|") || strstr(words, "MS/s")) table->stated_rate *= 1e6;
-    if (un_mentions(words, "ghz|gs|gsa|")) table->stated_rate *= 1e9;
-    bool is_period =
-        un_time_unit_in(words) && !strchr(words, '/') && !un_mentions(words, "per|hz|");
-    if (table->stated_rate > 0 && is_period)
-        table->stated_rate = 1 / (table->stated_rate * un_time_unit_in(words));
-    table->stated_step = find_quantity(
-        table,
-        "sample interval|sampling interval|sample period|sampling period|time step|increment|",
-        "delta x|delta t|dt|interval|", words);
-    if (un_time_unit_in(words)) table->stated_step *= un_time_unit_in(words);
 }

@@ -1,7 +1,6 @@
 /* Going through the rows. None is ever dropped in silence, since all later ones would move. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "io/table/table.h"
 
@@ -84,8 +83,7 @@ static bool repeats_heading(const un_table *table, un_span line) {
     for (size_t i = 0; i < table->first_row; i++) {
         un_span rest = table->sample[i].text;
         if (un_next_cell(&rest, table->dialect.separator, &other) && !un_is_digit(*first.start) &&
-            un_span_length(other) == un_span_length(first) &&
-            memcmp(other.start, first.start, un_span_length(first)) == 0)
+            un_same_text(other, first))
             return true;
     }
     return false;

@@ -33,20 +33,38 @@ static void take_profile(const un_table *table, const un_line *line, profile *p)
     p->overflows = p->cells == UN_MAX_COLUMNS;
 }
 
-/* The best of the last lines: a footer or a damaged row has fewer values, or more text. */
+/* Lines of one build: the same number of cells, with text in the same places. */
+typedef struct {
+    uint64_t key;
+    double votes;
+    const un_line *fullest;
+    size_t values;
+} build;
+
+static uint64_t key_of(const profile *p) {
+    uint64_t key = p->cells;
+    for (size_t c = 0; c < p->cells; c++) key = 31 * key + (p->kind[c] == UN_CELL_TEXT);
+    return key;
+}
+
+/* The fullest line of the commonest build among the last. A line with words counts for less. */
 static const un_line *find_model(const un_table *table, profile *model) {
     enum { CANDIDATES = 50 };
-    const un_line *best = NULL;
-    double most = -INFINITY;
+    build builds[CANDIDATES] = {0}, *best = builds;
     for (size_t i = table->sampled, tried = 0; i-- && tried < CANDIDATES;) {
         take_profile(table, &table->sample[i], model);
         if (model->values == 0) continue;
         tried++;
-        double score = (double)model->values - 1.25 * (double)model->texts;
-        if (score > most) most = score, best = &table->sample[i];
+        build *b = builds;
+        while (b->fullest && b->key != key_of(model)) b++;
+        b->key = key_of(model);
+        b->votes += un_square((double)model->values / (double)(model->values + model->texts));
+        if (model->values > b->values) b->values = model->values, b->fullest = &table->sample[i];
+        if (b->votes > best->votes || (b->votes == best->votes && b->values > best->values))
+            best = b;
     }
-    if (best) take_profile(table, best, model);
-    return best;
+    if (best->fullest) take_profile(table, best->fullest, model);
+    return best->fullest;
 }
 
 typedef enum { UNLIKE, LIKE_BUT_WORDIER, ALIKE } likeness;
@@ -112,15 +130,26 @@ static bool numbers_its_columns(const un_table *table, size_t row) {
     return has_index || (count >= 3 && fractions_below);
 }
 
+/* Names after a line or two of numbers show that those were settings, unless they came before. */
 static bool names_all_columns(const un_table *table, const un_line *line, const profile *model) {
     profile p;
     take_profile(table, line, &p);
+    for (const un_line *earlier = table->sample; earlier < line; earlier++)
+        if (un_same_text(earlier->text, line->text)) return false;
     un_span rest = line->text, first, second;
     return model->values > 1 && p.values == 0 && p.texts >= model->values &&
            un_next_cell(&rest, table->dialect.separator, &first) &&
-           un_next_cell(&rest, table->dialect.separator, &second) &&
-           (un_span_length(first) != un_span_length(second) ||
-            memcmp(first.start, second.start, un_span_length(first)) != 0);
+           un_next_cell(&rest, table->dialect.separator, &second) && !un_same_text(first, second);
+}
+
+/* Short rows just above are damaged ones, to be reported. Only a first line may be cut, as when a
+ * serial port is opened in the middle of one. */
+static size_t include_short_rows(const un_table *table, size_t first, const profile *model) {
+    for (profile p; first > 1; first--) {
+        take_profile(table, &table->sample[first - 1], &p);
+        if (p.values == 0 || p.texts > 0 || p.cells >= model->reach) break;
+    }
+    return first;
 }
 
 static size_t find_first_row(const un_table *table, const profile *model, size_t model_row) {
@@ -131,7 +160,9 @@ static size_t find_first_row(const un_table *table, const profile *model, size_t
         const un_line *line = &table->sample[i];
         take_profile(table, line, &p);
         likeness found = compare(&p, model);
-        if (found == ALIKE && alike == 0 && numbers_its_columns(table, i)) continue;
+        bool lacks_units = p.values == 0 && !un_span_has(line->text, "aAnN#"); /* As "-,-". */
+        if (found == ALIKE && alike == 0 && (lacks_units || numbers_its_columns(table, i)))
+            continue;
         if (found == UNLIKE && alike == 0 && is_damaged_row(table, line, model)) {
             profile next;
             take_profile(table, line + 1, &next);
@@ -143,7 +174,7 @@ static size_t find_first_row(const un_table *table, const profile *model, size_t
         wordier_from = SIZE_MAX;
         if (alike && names_all_columns(table, line, model)) alike = 0, first = model_row;
     }
-    return first;
+    return include_short_rows(table, first, model);
 }
 
 /* One row of several numbers is a series, unless a heading names each of them. */
@@ -206,12 +237,12 @@ un_status un_table_type_columns(un_table *table, un_error *err) {
     }
     tally *tallies = un_pool_take(table->file.pool, table->columns, sizeof *tallies);
     if (!tallies) return UN_OUT_OF_MEMORY(err);
-    size_t rows = 0, blanks = 0, wide_rows = 0, least_cells = table->least_cells;
+    size_t rows = 0, spaced = 0, wide_rows = 0, least_cells = table->least_cells;
     for (size_t i = table->first_row; i < table->sampled; i++) {
         profile p;
         take_profile(table, &table->sample[i], &p);
-        blanks += is_blank_line(&table->sample[i]);
         if (p.values + p.gaps == 0) continue;
+        spaced += i > table->first_row && is_blank_line(&table->sample[i - 1]);
         rows++;
         wide_rows += p.cells >= table->least_cells;
         least_cells = un_min(least_cells, p.cells);
@@ -224,7 +255,7 @@ un_status un_table_type_columns(un_table *table, un_error *err) {
     const un_column *last = &table->column[table->least_cells - 1];
     if (2 * wide_rows < rows && last->label && least_cells + 1 == table->least_cells)
         table->least_cells = least_cells;
-    bool double_spaced = blanks + 1 >= rows && rows > 2;
+    bool double_spaced = spaced + 1 == rows && rows > 2;
     table->blank_is_gap = table->columns == 1 && !double_spaced;
     return UN_OK;
 }

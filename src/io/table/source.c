@@ -173,9 +173,9 @@ un_status un_table_open(un_files *files, un_input *input, un_source **source, un
     UN_TRY(un_table_find_separator(table, err));
     UN_TRY(un_table_find_rows(table, err));
     UN_TRY(un_table_find_mark(table, err));
+    un_table_read_rate(table);
     UN_TRY(un_table_read_names(table, err));
     UN_TRY(un_table_type_columns(table, err));
-    un_table_read_rate(table);
 
     table->rows = un_pool_take(table->file.pool, 1, sizeof *table->rows);
     table->table = un_pool_take(table->file.pool, table->columns, sizeof *table->table);

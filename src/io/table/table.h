@@ -45,6 +45,7 @@ typedef struct {
     size_t least_cells; /* nor fewer cells than this. */
     un_column *column;
     double stated_rate, stated_step; /* Above the table, or 0. */
+    const un_line *rate_line;        /* The line that states one, and so names no columns. */
     struct un_rows *rows;
     uint32_t *spooled; /* For each column: 1 or 0. */
     double **table;    /* Scratch: a row for each column. */
@@ -58,8 +59,8 @@ extern const un_writer un_table_writer;
 un_status un_table_find_separator(un_table *table, un_error *err);
 un_status un_table_find_rows(un_table *table, un_error *err);
 un_status un_table_find_mark(un_table *table, un_error *err);
-un_status un_table_read_names(un_table *table, un_error *err);
 void un_table_read_rate(un_table *table);
+un_status un_table_read_names(un_table *table, un_error *err);
 un_status un_table_type_columns(un_table *table, un_error *err);
 
 void un_trend_add(un_column *column, const double *values, size_t count, int64_t first_row);

@@ -92,10 +92,6 @@ static un_status find_length(un_wfdb_source *wfdb, un_files *files, un_error *er
     return UN_OK;
 }
 
-static bool same_text(un_span a, un_span b) {
-    return un_span_length(a) == un_span_length(b) && !memcmp(a.start, b.start, un_span_length(a));
-}
-
 /* After a layout segment, signals are matched by their labels, and otherwise by their places. */
 static un_status match_signals(un_wfdb_source *wfdb, un_wfdb_header *segment,
                                const un_wfdb_header *model, un_error *err) {
@@ -104,7 +100,7 @@ static un_status match_signals(un_wfdb_source *wfdb, un_wfdb_header *segment,
         un_wfdb_signal *signal = &segment->signal[s];
         size_t c = by_label ? 0 : s;
         while (by_label && c < model->signals &&
-               (taken[c] || !same_text(model->signal[c].label, signal->label)))
+               (taken[c] || !un_same_text(model->signal[c].label, signal->label)))
             c++;
         if (c >= model->signals) {
             un_note(&wfdb->file.notes, "Signals that its layout does not list are left out.");

@@ -1,0 +1,98 @@
+"""Times the reading of files of about 100 MB, beside the readers that researchers use.
+
+The peers are timed inside this process, without their import. The command is timed whole, as it
+converts each file to 64-bit floats in a .npy file. All times are CPU times, the least of the rounds.
+"""
+
+import resource
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyedflib
+import wfdb
+
+ROUNDS = 2
+CHANNELS = 8
+FILE_BYTES = 100_000_000
+COMMAND = str(Path("build/unnoise").resolve())
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    def used() -> float:
+        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+    start = used()
+    work()
+    return used() - start
+
+
+def convert(source: Path, output: Path | str, *options: str) -> None:
+    subprocess.run([COMMAND, "convert", "-q", source, "-o", output, *options], check=True)
+
+
+def make_edf(folder: Path) -> Path:
+    codes = np.random.default_rng(0).integers(-2000, 2000, (FILE_BYTES // 2 // CHANNELS, CHANNELS), np.int16)
+    np.save(folder / "codes.npy", codes)
+    convert(folder / "codes.npy", folder / "in.edf", "--rate", "500")
+    return folder / "in.edf"
+
+
+def make_wfdb(fmt: int, folder: Path) -> Path:
+    (folder / "in.dat").write_bytes(np.random.default_rng(0).bytes(FILE_BYTES))
+    (folder / "in.hea").write_text("in 2 360\n" + f"in.dat {fmt} 200 12 0 0 0 0 ECG\n" * 2)
+    return folder / "in.hea"
+
+
+def make_table(number: str, folder: Path) -> Path:
+    values = 100 * np.random.default_rng(0).standard_normal((10_000, CHANNELS))
+    block = "".join(",".join(number % x for x in row) + "\n" for row in values)
+    (folder / "in.csv").write_text(block * (FILE_BYTES // len(block)))
+    return folder / "in.csv"
+
+
+def read_edf(path: Path) -> object:
+    with pyedflib.EdfReader(str(path)) as file:
+        return [file.readSignal(i) for i in range(file.signals_in_file)]
+
+
+def read_wfdb(path: Path) -> object:
+    return wfdb.rdrecord(str(path.with_suffix("")))
+
+
+def read_table(path: Path) -> object:
+    return np.loadtxt(path, delimiter=",")
+
+
+CASES: list[tuple[str, Callable[[Path], Path], str, Callable[[Path], object]]] = [
+    ("EDF", make_edf, "pyedflib", read_edf),
+    ("WFDB, format 16", partial(make_wfdb, 16), "wfdb-python", read_wfdb),
+    ("WFDB, format 212", partial(make_wfdb, 212), "wfdb-python", read_wfdb),
+    ("CSV, 4 decimals", partial(make_table, "%.4f"), "numpy.loadtxt", read_table),
+    ("CSV, 19 digits", partial(make_table, "%.18e"), "numpy.loadtxt", read_table),
+]
+
+
+def main() -> None:
+    print("| File of 100 MB | Peer | Peer, s | unnoise, s | Ratio | Also writing .npy, s | Ratio |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for name, make, peer, read in CASES:
+        with tempfile.TemporaryDirectory() as folder:
+            path = make(Path(folder))
+            runs: list[Callable[[], object]] = [
+                partial(read, path),
+                partial(convert, path, "/dev/null", "--format", "npy"),
+                partial(convert, path, Path(folder) / "out.npy"),
+            ]
+            theirs, ours, saved = np.min([[cpu_seconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
+        print(
+            f"| {name} | {peer} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} | {saved:.2f} | {theirs / saved:.1f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
