@@ -117,10 +117,6 @@ un_status un_filter_adopt(un_filter_options *options, const un_filter_options *g
 static un_status plan_gradient(const un_filter_options *options, un_filter_plan *plan,
                                un_error *err) {
     bool normalised = options->method == UN_FILTER_NLMS || options->method == UN_FILTER_APA;
-    if (!isnan(options->forgetting))
-        return UN_FAIL(err, UN_EINVAL, "forgetting is for rls only; this method takes a step");
-    if (!normalised && !isnan(options->epsilon))
-        return UN_FAIL(err, UN_EINVAL, "epsilon is for nlms, apa and rls, which divide by it");
     if (normalised && options->step >= UNSTABLE_STEP)
         return UN_FAIL(err, UN_EINVAL,
                        "step is %g, at which this method diverges; any step below 2 is stable, "
@@ -132,7 +128,9 @@ static un_status plan_gradient(const un_filter_options *options, un_filter_plan 
         plan->step = DEFAULT_STEP;
     else if (options->method == UN_FILTER_ADALINE)
         plan->step *= 2;
-    if (!normalised) plan->floor = isnan(options->step) ? UN_FLOOR_PEAK : UN_FLOOR_NONE;
+    if (normalised) return UN_OK;
+    plan->floor = isnan(options->step) ? UN_FLOOR_PEAK : UN_FLOOR_NONE;
+    plan->epsilon = 0;
     return UN_OK;
 }
 

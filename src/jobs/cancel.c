@@ -1,9 +1,17 @@
 /* unnoise cancel: its options, and the choice between the default and a named method. */
 #include "jobs/cancel.h"
 
+#include <math.h>
+#include <string.h>
+
+#include "adaptive/filter.h"
+#include "base/common.h"
+#include "jobs/cancel_stages.h"
+
 static const double LITTLE_DB = 0.5, NEARLY_ALL_DB = 30;
 
-static const char *const methods[] = {"auto", "nlms", NULL};
+const char *const un_cancel_methods[] = {"auto", "adaline", "lms",    "nlms",
+                                         "apa",  "rls",     "wiener", NULL};
 
 static const un_option options[] = {
     UN_OUTPUT_OPTION(un_cancel_settings, "where the cleaned recording goes"),
@@ -23,28 +31,83 @@ static const un_option options[] = {
      .offset = offsetof(un_cancel_settings, noise),
      .value_name = "FILE",
      .help = "where the noise estimate goes: the primary minus the cleaned recording"},
+    {.name = "suppress",
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(un_cancel_settings, suppress),
+     .help = "afterwards, lower the steady noise that is left, as the suppress command does"},
+    {.name = "lowpass",
+     .type = UN_OPT_REAL,
+     .offset = offsetof(un_cancel_settings, lowpass),
+     .def = NAN,
+     .min = 1e-9,
+     .max = 1e12,
+     .value_name = "HZ",
+     .help = "afterwards, remove all above this frequency, without shifting the signal",
+     .advice = "Without it, nothing is filtered out."},
     {.name = "method",
      .type = UN_OPT_CHOICE,
      .offset = offsetof(un_cancel_settings, method),
-     .choices = methods,
+     .choices = un_cancel_methods,
      .help = "the default canceller, or a textbook filter"},
+    {0},
+};
+
+static const un_option textbook_options[] = {
     {.name = "taps",
      .type = UN_OPT_COUNT,
      .offset = offsetof(un_cancel_settings, taps),
-     .def = 64,
      .min = 1,
      .max = 65536,
      .value_name = "N",
-     .help = "the length of a textbook filter, in samples"},
-    {.name = "step",
-     .type = UN_OPT_REAL,
-     .offset = offsetof(un_cancel_settings, step),
-     .def = 0.1,
-     .max = 1.99,
-     .value_name = "S",
-     .help = "how fast a textbook filter adapts"},
+     .help = "the length of a textbook filter, in samples of each reference"},
+    {.name = "load-weights",
+     .type = UN_OPT_DOCUMENT_IN,
+     .offset = offsetof(un_cancel_settings, load_weights),
+     .value_name = "FILE",
+     .help = "weights for a textbook filter to start from"},
+    {.name = "save-weights",
+     .type = UN_OPT_DOCUMENT_OUT,
+     .offset = offsetof(un_cancel_settings, save_weights),
+     .value_name = "FILE",
+     .help = "where a textbook filter's final weights go, as JSON"},
     {0},
 };
+
+/* The methods that an option means something to, where that is not every textbook method. */
+enum {
+    APA = 1 << UN_CANCEL_APA,
+    RLS = 1 << UN_CANCEL_RLS,
+    NORMALISED = 1 << UN_CANCEL_NLMS | APA,
+    STEPPED = 1 << UN_CANCEL_ADALINE | 1 << UN_CANCEL_LMS | NORMALISED
+};
+static const struct {
+    const char *option;
+    unsigned methods;
+} uses[] = {{"step", STEPPED | RLS},
+            {"step-decay", STEPPED},
+            {"leakage", STEPPED},
+            {"order", APA},
+            {"forgetting", RLS},
+            {"epsilon", NORMALISED | RLS},
+            {"random-start", STEPPED | RLS},
+            {"load-weights", STEPPED | RLS}};
+
+static un_status check_uses(const un_task *task, const un_option *table, uint32_t method,
+                            un_error *err) {
+    for (const un_option *row = table; row->name; row++) {
+        if (!un_task_given(task, row->name)) continue;
+        if (method == UN_CANCEL_AUTO)
+            return UN_FAIL(err, UN_EINVAL,
+                           "--%s is for a textbook filter: name one with --method, or leave it "
+                           "out and the default canceller sets itself",
+                           row->name);
+        for (size_t i = 0; i < UN_COUNT(uses); i++)
+            if (strcmp(uses[i].option, row->name) == 0 && !(uses[i].methods >> method & 1))
+                return UN_FAIL(err, UN_EINVAL, "--%s means nothing to %s; leave it out", row->name,
+                               un_cancel_methods[method]);
+    }
+    return UN_OK;
+}
 
 bool un_cancel_say_removed(const un_outlet *outlet) {
     un_verdict *verdict = &outlet->feed->task->verdict;
@@ -66,20 +129,25 @@ bool un_cancel_say_removed(const un_outlet *outlet) {
 }
 
 static un_status run(un_task *task, void *values, un_error *err) {
-    const un_cancel_settings *settings = values;
+    un_cancel_settings *settings = values;
     un_feed feed;
     un_outlet outlet;
+    un_cancel_stages stages;
+    UN_TRY(check_uses(task, textbook_options, settings->method, err));
+    UN_TRY(check_uses(task, un_filter_tuning, settings->method, err));
     UN_TRY(un_feed_open(&feed, task, &settings->reference_channels, err));
     if (feed.references == 0)
         return UN_FAIL(err, UN_EINVAL,
                        "cancel needs a reference that hears the noise: give a second file, or "
                        "--reference-channel");
     UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
-    un_fact(&task->verdict, "method", cJSON_CreateString(methods[settings->method]));
+    UN_TRY(un_cancel_add_stages(&stages, &outlet, settings->suppress, settings->lowpass, err));
+    un_fact(&task->verdict, "method", cJSON_CreateString(un_cancel_methods[settings->method]));
     if (settings->method == UN_CANCEL_AUTO)
         UN_TRY(un_cancel_auto(&outlet, settings->stream, err));
     else
         UN_TRY(un_cancel_classic(&outlet, settings, err));
+    un_cancel_say_stages(&stages, &outlet);
     un_outlet_remark(&outlet);
     return UN_OK;
 }
@@ -94,7 +162,9 @@ const un_job_definition un_cancel_job = {
                            "found from the data.",
             .min_inputs = 1,
             .max_inputs = 65},
-    .groups = {{options, 0}},
+    .groups = {{options, 0},
+               {textbook_options, 0},
+               {un_filter_tuning, offsetof(un_cancel_settings, tuning)}},
     .settings_size = sizeof(un_cancel_settings),
     .run = run,
 };

@@ -1,29 +1,148 @@
-/* cancel --method: the textbook filters. */
-#include "jobs/cancel.h"
-#include "jobs/run_stream.h"
-#include "unnoise/filter.h"
+/* cancel --method: a textbook filter for each target, with no alignment. */
+#include "jobs/cancel_classic.h"
+
+#include <math.h>
+
+#include "adaptive/filter.h"
+#include "base/common.h"
+#include "kernels/vector.h"
+
+enum { CURVE_POINTS = 256, FLOAT_PIECE = 1024 };
+
+typedef struct {
+    un_filter *filter;
+    float **narrow; /* If it works in float: a piece of each reference, then of the primary. */
+} channel;
+
+typedef struct {
+    un_classic_run run;
+    channel *channels;
+    bool opening_is_open; /* It could not be read ahead, so it is kept as it passes. */
+} classic;
+
+static un_status process_in_float(const classic *c, const un_block *block, uint32_t target,
+                                  un_error *err) {
+    const un_vector_kernels_f32 *vector = un_vector_f32((un_isa)c->run.options.isa);
+    const channel *own = &c->channels[target];
+    uint32_t references = c->run.options.references;
+    float *primary = own->narrow[references];
+    for (size_t at = 0; at < block->frames; at += FLOAT_PIECE) {
+        size_t count = un_min(FLOAT_PIECE, block->frames - at);
+        vector->from_double(primary, block->targets[target] + at, count);
+        for (uint32_t r = 0; r < references; r++)
+            vector->from_double(own->narrow[r], block->references[r] + at, count);
+        UN_TRY(un_filter_process_f32(own->filter, primary, (const float *const *)own->narrow,
+                                     primary, count, err));
+        vector->to_double(block->cleaned[target] + at, primary, count);
+    }
+    return UN_OK;
+}
 
 static un_status process(void *context, const un_block *block, uint32_t target, un_error *err) {
-    return un_filter_process_f64(((un_filter **)context)[target], block->targets[target],
+    classic *c = context;
+    if (target == 0 && c->opening_is_open) un_opening_add(&c->run.opening, block, &(bool){false});
+    if (c->run.options.bits == 32) return process_in_float(c, block, target, err);
+    return un_filter_process_f64(c->channels[target].filter, block->targets[target],
                                  block->references, block->cleaned[target], block->frames, err);
 }
 
-un_status un_cancel_classic(un_outlet *outlet, const un_cancel_settings *settings, un_error *err) {
-    const un_feed *feed = outlet->feed;
-    un_pool *pool = &feed->task->pool;
-    un_filter_options options;
-    un_filter_defaults(&options, sizeof options);
-    options.bits = 64, options.isa = feed->task->machine.isa;
-    options.taps = settings->taps, options.references = feed->references;
-    options.step = settings->step;
+static un_status make_channel(const un_classic_run *run, uint32_t target, channel *made,
+                              un_error *err) {
+    un_pool *pool = &run->feed->task->pool;
+    un_filter_options options = run->options;
+    options.curve_points = target == 0 ? CURVE_POINTS : 0;
     size_t bytes = un_filter_bytes(&options);
-    un_filter **filters = un_pool_take(pool, feed->targets, sizeof *filters);
-    if (!filters) return UN_OUT_OF_MEMORY(err);
-    for (uint32_t t = 0; t < feed->targets; t++)
-        UN_TRY(un_filter_init(&filters[t], un_pool_take(pool, bytes, 1), bytes, &options, err));
-    un_stream_method method = {.process = process, .context = filters, .parts = feed->targets};
-    UN_TRY(un_run_stream(outlet, &method, err));
-    UN_TRY(un_outlet_finish(outlet, err));
-    un_cancel_say_removed(outlet);
+    UN_TRY(un_filter_init(&made->filter, un_pool_take(pool, bytes, 1), bytes, &options, err));
+    if (run->weights) UN_TRY(un_filter_set_weights(made->filter, run->weights[target], err));
+    if (options.bits != 32) return UN_OK;
+    made->narrow = un_pool_take(pool, options.references + 1, sizeof *made->narrow);
+    for (uint32_t r = 0; made->narrow && r <= options.references; r++)
+        made->narrow[r] = un_pool_take(pool, FLOAT_PIECE, sizeof(float));
+    return pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
+}
+
+static un_filter_options options_from(const un_cancel_settings *settings, const un_feed *feed) {
+    un_filter_options options = settings->tuning;
+    bool fixed = settings->method == UN_CANCEL_WIENER;
+    options.size = sizeof options;
+    options.isa = feed->task->machine.isa, options.seed = feed->task->common.seed;
+    options.method = fixed ? UN_FILTER_LMS : settings->method - UN_CANCEL_ADALINE;
+    options.taps = settings->taps, options.references = feed->references;
+    options.bias |= settings->method == UN_CANCEL_ADALINE;
+    options.exact_weights = settings->load_weights || settings->save_weights.wanted;
+    if (fixed) options.step = 0;
+    return options;
+}
+
+static un_status prepare(classic *c, const un_cancel_settings *settings, un_error *err) {
+    un_classic_run *run = &c->run;
+    un_feed *feed = run->feed;
+    c->opening_is_open = settings->stream || un_feed_is_piped(feed);
+    if (run->method == UN_CANCEL_WIENER && c->opening_is_open)
+        return UN_FAIL(
+            err, UN_EINVAL,
+            "wiener reads its input twice, so it takes no pipe and no --stream; use rls");
+    if (settings->load_weights && run->options.random_start)
+        return UN_FAIL(err, UN_EINVAL, "give --load-weights or --random-start, not both");
+    if (settings->load_weights) UN_TRY(un_classic_load(run, settings->load_weights, err));
+    UN_TRY(un_opening_take(&run->opening, feed, err));
+    if (!c->opening_is_open) UN_TRY(un_classic_scan(feed, un_opening_add, &run->opening, err));
+    UN_TRY(un_classic_choose(run, err));
+    if (run->method == UN_CANCEL_WIENER) UN_TRY(un_classic_fit(run, err));
+
+    c->channels = un_pool_take(&feed->task->pool, feed->targets, sizeof *c->channels);
+    if (!c->channels) return UN_OUT_OF_MEMORY(err);
+    for (uint32_t t = 0; t < feed->targets; t++) UN_TRY(make_channel(run, t, &c->channels[t], err));
     return UN_OK;
+}
+
+/* Any `taps` samples in a row lie within two neighbouring stretches of that length. */
+typedef struct {
+    const un_filter_options *options;
+    size_t filled;
+    double last, current, highest;
+} energy_watch;
+
+static void watch_energy(void *context, const un_block *block, bool *enough) {
+    (void)enough;
+    energy_watch *w = context;
+    for (size_t n = 0; n < block->frames; n++) {
+        for (uint32_t r = 0; r < w->options->references; r++)
+            if (isfinite(block->references[r][n])) w->current += un_square(block->references[r][n]);
+        w->highest = fmax(w->highest, w->last + w->current);
+        if (++w->filled == w->options->taps) w->last = w->current, w->current = 0, w->filled = 0;
+    }
+}
+
+/* The filter knows only the reference so far. A file can be read to its end. */
+static un_status name_a_stable_step(const un_classic_run *run, un_error *err) {
+    if (un_feed_is_piped(run->feed) || run->method > UN_CANCEL_LMS || !(run->options.step > 0))
+        return UN_EDIVERGED;
+    energy_watch watch = {.options = &run->options};
+    UN_TRY(un_feed_rewind(run->feed, err));
+    UN_TRY(un_classic_scan(run->feed, watch_energy, &watch, err));
+    return un_filter_blame_step(&run->options, watch.highest + run->options.bias, err);
+}
+
+static un_status save_weights(classic *c, un_document *document, un_error *err) {
+    un_classic_run *run = &c->run;
+    run->weights =
+        un_pool_rows(&run->feed->task->pool, run->feed->targets, un_classic_weight_count(run));
+    if (!run->weights) return UN_OUT_OF_MEMORY(err);
+    for (uint32_t t = 0; t < run->feed->targets; t++)
+        un_filter_get_weights(c->channels[t].filter, run->weights[t]);
+    return un_classic_save(run, document, err);
+}
+
+un_status un_cancel_classic(un_outlet *outlet, un_cancel_settings *settings, un_error *err) {
+    un_feed *feed = outlet->feed;
+    classic c = {
+        .run = {.feed = feed, .method = settings->method, .options = options_from(settings, feed)}};
+    UN_TRY(prepare(&c, settings, err));
+    un_stream_method method = {.process = process, .context = &c, .parts = feed->targets};
+    un_status status = un_run_stream(outlet, &method, err);
+    UN_TRY(status == UN_EDIVERGED ? name_a_stable_step(&c.run, err) : status);
+    if (settings->save_weights.wanted) UN_TRY(save_weights(&c, &settings->save_weights, err));
+    UN_TRY(un_outlet_finish(outlet, err));
+    return un_classic_verdict(&c.run, outlet, c.channels->filter, err);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "jobs/outlet_stage.h"
 #include "kernels/vector.h"
 
 enum { NOISE_BLOCK = 4096 };
@@ -108,15 +109,20 @@ static un_status write_noise(un_outlet *outlet, double *const *rows, double *con
     return UN_OK;
 }
 
-un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const *cleaned,
-                          size_t offset, size_t frames, un_error *err) {
+un_status un_outlet_overflowed(const un_outlet *outlet, uint32_t target, un_error *err) {
+    const un_feed *feed = outlet->feed;
+    return UN_FAIL(err, UN_EDIVERGED, "the result for channel %u of %s overflowed",
+                   feed->channel_of[target] + 1, feed->primary->name);
+}
+
+un_status un_outlet_deliver(un_outlet *outlet, double *const *rows, double *const *cleaned,
+                            size_t offset, size_t frames, un_error *err) {
     const un_feed *feed = outlet->feed;
     if (frames == 0) return UN_OK;
     for (uint32_t t = 0; t < feed->targets; t++)
         if (!tally_block(&outlet->tally[t], rows[t] + offset, cleaned[t] + offset, frames,
                          feed->task->machine.isa))
-            return UN_FAIL(err, UN_EDIVERGED, "the result for channel %u of %s overflowed",
-                           feed->channel_of[t] + 1, feed->primary->name);
+            return un_outlet_overflowed(outlet, t, err);
     UN_TRY(write_to(outlet, outlet->output, &outlet->output_layout, rows, offset, cleaned, offset,
                     frames, err));
     if (outlet->noise) UN_TRY(write_noise(outlet, rows, cleaned, offset, frames, err));
@@ -125,6 +131,11 @@ un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const 
     double done = (double)outlet->position, total = (double)feed->primary->layout.frames;
     return un_task_progress(feed->task, total > 0 ? done / total : NAN,
                             feed->rate > 0 ? done / feed->rate : NAN, err);
+}
+
+un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const *cleaned,
+                          size_t offset, size_t frames, un_error *err) {
+    return un_stages_write(outlet, outlet->stages, rows, cleaned, offset, frames, err);
 }
 
 static double energy(const double sums[2], int64_t samples) {
@@ -160,6 +171,7 @@ static int64_t count_gaps(const un_outlet *outlet) {
 
 un_status un_outlet_finish(un_outlet *outlet, un_error *err) {
     const un_feed *feed = outlet->feed;
+    UN_TRY(un_stages_flush(outlet, err));
     UN_TRY(outlet->output->finish(outlet->output, err));
     if (outlet->noise) UN_TRY(outlet->noise->finish(outlet->noise, err));
 

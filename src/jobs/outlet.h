@@ -13,8 +13,11 @@ typedef struct {
     bool changed;
 } un_channel_tally;
 
+typedef struct un_stage un_stage; /* See outlet_stage.h. */
+
 typedef struct {
     un_feed *feed;
+    un_stage *stages;
     un_sink *output, *noise;
     un_layout output_layout, noise_layout;
     un_channel_tally *tally; /* For each target. */

@@ -1,59 +1,147 @@
 #include "jobs/run_stream.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/common.h"
 
-enum { FILE_BLOCK = 8192, UNKNOWN_RATE_BLOCK = 16 };
+enum {
+    FILE_BLOCK = 8192,
+    UNKNOWN_RATE_BLOCK = 16,
+    SAMPLES_WORTH_THREADS = 1 << 18 /* In a block: starting a thread takes as long as 10000. */
+};
 static const double LIVE_BLOCK_SECONDS = 0.002; /* Adds to the latency of a live pipe. */
+
+/* A row holds the `latency` frames whose results are still to come, then the newest block. */
+typedef struct {
+    double **rows;
+    un_block block;
+} tray;
+
+typedef struct {
+    un_outlet *outlet;
+    const un_stream_method *method;
+    size_t length, to_skip, to_flush;
+    /* While `busy` is processed, `spare` is emptied and filled again. */
+    tray *busy, *spare;
+    pthread_t owner;
+    bool exchanged;
+} stream;
 
 typedef struct {
     const un_stream_method *method;
-    un_block block;
+    const un_block *block;
 } turn;
 
 static un_status process_part(void *context, size_t part, uint32_t worker, un_error *err) {
     (void)worker;
     const turn *t = context;
-    return t->method->process(t->method->context, &t->block, (uint32_t)part, err);
+    return t->method->process(t->method->context, t->block, (uint32_t)part, err);
 }
 
-static size_t block_length(const un_feed *feed, size_t latency) {
-    if (!un_feed_is_piped(feed)) return un_max(FILE_BLOCK, latency);
+un_status un_process_block(const un_feed *feed, const un_stream_method *method,
+                           const un_block *block, un_error *err) {
+    un_machine machine = feed->task->machine;
+    if (block->frames < FILE_BLOCK / 2) machine.threads = 1;
+    return un_parallel(&machine, method->parts, process_part, &(turn){method, block}, err);
+}
+
+static size_t block_length(const un_feed *feed, size_t latency, bool threaded) {
+    if (!un_feed_is_piped(feed))
+        return un_max(un_max(FILE_BLOCK, latency),
+                      threaded ? SAMPLES_WORTH_THREADS / feed->rows : 0);
     if (!(feed->rate > 0)) return UNKNOWN_RATE_BLOCK;
     return (size_t)un_clamp(feed->rate * LIVE_BLOCK_SECONDS, 1, FILE_BLOCK);
 }
 
-/* A row holds the `latency` frames whose results are still to come, then the newest block. */
-un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_error *err) {
-    un_feed *feed = outlet->feed;
+static bool take_tray(const stream *s, tray *t) {
+    const un_feed *feed = s->outlet->feed;
     un_pool *pool = &feed->task->pool;
-    size_t latency = method->latency, length = block_length(feed, latency);
-    double **rows = un_pool_rows(pool, feed->rows, latency + length);
-    double **cleaned = un_pool_rows(pool, feed->targets, length);
+    t->rows = un_pool_rows(pool, feed->rows, s->method->latency + s->length);
+    double **cleaned = un_pool_rows(pool, feed->targets, s->length);
     const double **newest = un_pool_take(pool, feed->rows, sizeof *newest);
-    if (pool->failed) return UN_OUT_OF_MEMORY(err);
-    for (uint32_t r = 0; r < feed->rows; r++) newest[r] = rows[r] + latency;
+    if (pool->failed) return false;
+    for (uint32_t r = 0; r < feed->rows; r++) newest[r] = t->rows[r] + s->method->latency;
+    t->block = (un_block){newest, newest + feed->targets, cleaned, 0};
+    return true;
+}
 
-    un_machine machine = feed->task->machine;
-    if (un_feed_is_piped(feed)) machine.threads = 1; /* Blocks this short do not pay for threads. */
-    turn t = {method, {newest, newest + feed->targets, cleaned, 0}};
-    for (size_t to_skip = latency, to_flush = latency;;) {
-        size_t got;
-        UN_TRY(un_feed_read(feed, rows, latency, length, &got, err));
-        size_t flushed = un_min(to_flush, length - got), frames = got + flushed;
-        if (frames == 0) return UN_OK;
-        for (uint32_t r = 0; r < feed->rows; r++)
-            for (size_t n = got; n < frames; n++) rows[r][latency + n] = NAN;
-        to_flush -= flushed;
+/* Reads the block after `last`, which may be the same tray. Past the end come gaps, then nothing.
+ */
+static un_status fill(stream *s, tray *t, const tray *last, un_error *err) {
+    un_feed *feed = s->outlet->feed;
+    size_t latency = s->method->latency, got;
+    for (uint32_t r = 0; r < feed->rows; r++)
+        memmove(t->rows[r], last->rows[r] + last->block.frames, latency * sizeof(double));
+    UN_TRY(un_feed_read(feed, t->rows, latency, s->length, &got, err));
+    size_t flushed = un_min(s->to_flush, s->length - got);
+    for (uint32_t r = 0; r < feed->rows; r++)
+        for (size_t n = got; n < got + flushed; n++) t->rows[r][latency + n] = NAN;
+    s->to_flush -= flushed;
+    t->block.frames = got + flushed;
+    return UN_OK;
+}
 
-        t.block.frames = frames;
-        UN_TRY(un_parallel(&machine, method->parts, process_part, &t, err));
-        size_t skipped = un_min(to_skip, frames);
-        to_skip -= skipped;
-        UN_TRY(un_outlet_write(outlet, rows, cleaned, skipped, frames - skipped, err));
-        for (uint32_t r = 0; r < feed->rows; r++)
-            memmove(rows[r], rows[r] + frames, latency * sizeof(double));
+static un_status empty(stream *s, const tray *t, un_error *err) {
+    size_t skipped = un_min(s->to_skip, t->block.frames);
+    s->to_skip -= skipped;
+    return un_outlet_write(s->outlet, t->rows, t->block.cleaned, skipped, t->block.frames - skipped,
+                           err);
+}
+
+static un_status exchange(stream *s, un_error *err) {
+    if (s->exchanged) return UN_OK;
+    s->exchanged = true;
+    UN_TRY(empty(s, s->spare, err));
+    return fill(s, s->spare, s->busy, err);
+}
+
+/* Sources, sinks and progress belong to the task's own thread. Index 0 is its likeliest turn, and
+ * holds no other work, so that no part waits for the exchange. */
+static un_status take_turn(void *context, size_t index, uint32_t worker, un_error *err) {
+    (void)worker;
+    stream *s = context;
+    if (index > 0)
+        UN_TRY(s->method->process(s->method->context, &s->busy->block, (uint32_t)index - 1, err));
+    return pthread_equal(pthread_self(), s->owner) ? exchange(s, err) : UN_OK;
+}
+
+static un_status run_overlapped(stream *s, un_error *err) {
+    const un_machine *machine = &s->outlet->feed->task->machine;
+    while (s->busy->block.frames > 0) {
+        s->exchanged = false;
+        UN_TRY(un_parallel(machine, s->method->parts + 1, take_turn, s, err));
+        UN_TRY(exchange(s, err));
+        tray *processed = s->busy;
+        s->busy = s->spare, s->spare = processed;
     }
+    return empty(s, s->spare, err);
+}
+
+static un_status run_in_turn(stream *s, un_error *err) {
+    while (s->busy->block.frames > 0) {
+        UN_TRY(un_process_block(s->outlet->feed, s->method, &s->busy->block, err));
+        UN_TRY(empty(s, s->busy, err));
+        UN_TRY(fill(s, s->busy, s->busy, err));
+    }
+    return UN_OK;
+}
+
+un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_error *err) {
+    const un_feed *feed = outlet->feed;
+    bool overlap = method->parts > 1 && feed->task->machine.threads > 1 && !un_feed_is_piped(feed);
+    tray first, second;
+    stream s = {.outlet = outlet,
+                .method = method,
+                .length = block_length(feed, method->latency, overlap),
+                .to_skip = method->latency,
+                .to_flush = method->latency,
+                .busy = &first,
+                .spare = &second,
+                .owner = pthread_self()};
+    if (!take_tray(&s, &first) || (overlap && !take_tray(&s, &second)))
+        return UN_OUT_OF_MEMORY(err);
+    UN_TRY(fill(&s, &first, &first, err));
+    return overlap ? run_overlapped(&s, err) : run_in_turn(&s, err);
 }

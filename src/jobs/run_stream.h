@@ -21,6 +21,12 @@ typedef struct {
     size_t latency;
 } un_stream_method;
 
+/* Runs the parts of one block. */
+un_status un_process_block(const un_feed *feed, const un_stream_method *method,
+                           const un_block *block, un_error *err);
+
+/* With several parts and threads, one block is processed while its neighbours are read and written:
+ * `process` must not look at the feed's or the outlet's position. */
 un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_error *err);
 
 #endif

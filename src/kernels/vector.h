@@ -10,6 +10,12 @@
         real (*dot)(const real *a, const real *b, size_t count);                                   \
         /* y += gain x */                                                                          \
         void (*add_scaled)(real * y, real gain, const real *x, size_t count);                      \
+        /* y += gains[k] x_k for each k below `terms`, where x_k starts at x + k stride. */        \
+        void (*add_combination)(real * y, const real *gains, size_t terms, const real *x,          \
+                                size_t stride, size_t count);                                      \
+        /* Rounds doubles to this precision, and back. */                                          \
+        void (*from_double)(real * out, const double *x, size_t count);                            \
+        void (*to_double)(double *out, const real *x, size_t count);                               \
         /* out = a b, element by element; out may be a. */                                         \
         void (*multiply)(real * out, const real *a, const real *b, size_t count);                  \
         /* The sums of x - centre and of its square. */                                            \

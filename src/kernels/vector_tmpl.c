@@ -25,6 +25,46 @@ static void add_scaled(real *y, real gain, const real *x, size_t count) {
     for (; i < count; i++) y[i] = madd(gain, x[i], y[i]);
 }
 
+UN_INLINE void combine_vectors(int vectors, real *y, const real *gains, size_t terms, const real *x,
+                               size_t stride) {
+    vec sum[2 * CHAINS] = {0};
+    for (size_t k = 0; k < terms; k++, x += stride) {
+        UNROLL for (int v = 0; v < 2 * CHAINS; v++) {
+            if (v < vectors) sum[v] = vmadd(vsplat(gains[k]), vload(x + v * LANES), sum[v]);
+        }
+    }
+    UNROLL for (int v = 0; v < 2 * CHAINS; v++) {
+        if (v < vectors) vstore(y + v * LANES, vload(y + v * LANES) + sum[v]);
+    }
+}
+
+static void add_combination(real *y, const real *gains, size_t terms, const real *x, size_t stride,
+                            size_t count) {
+    size_t i = 0;
+    for (; i + 2 * CHAINS * LANES <= count; i += 2 * CHAINS * LANES)
+        combine_vectors(2 * CHAINS, y + i, gains, terms, x + i, stride);
+    for (; i + LANES <= count; i += LANES) combine_vectors(1, y + i, gains, terms, x + i, stride);
+    for (; i < count; i++) {
+        real sum = 0;
+        for (size_t k = 0; k < terms; k++) sum = madd(gains[k], x[i + k * stride], sum);
+        y[i] += sum;
+    }
+}
+
+typedef double wide_vec __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+
+static void from_double(real *out, const double *x, size_t count) {
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        vstore(out + i, __builtin_convertvector(*(const wide_vec *)(x + i), vec));
+    for (; i < count; i++) out[i] = (real)x[i];
+}
+
+/* Compilers vectorise this well, and make poor code of a store wider than a register. */
+static void to_double(double *restrict out, const real *restrict x, size_t count) {
+    for (size_t i = 0; i < count; i++) out[i] = x[i];
+}
+
 static void multiply(real *out, const real *a, const real *b, size_t count) {
     size_t i = 0;
     for (; i + LANES <= count; i += LANES) vstore(out + i, vload(a + i) * vload(b + i));
@@ -51,5 +91,10 @@ static void moments(const real *x, real centre, size_t count, real sums[2]) {
     sums[1] = squares;
 }
 
-const UN_PRECISION(un_vector_kernels) UN_TABLE(un_vector) = {
-    .dot = dot, .add_scaled = add_scaled, .multiply = multiply, .moments = moments};
+const UN_PRECISION(un_vector_kernels) UN_TABLE(un_vector) = {.dot = dot,
+                                                             .add_scaled = add_scaled,
+                                                             .add_combination = add_combination,
+                                                             .from_double = from_double,
+                                                             .to_double = to_double,
+                                                             .multiply = multiply,
+                                                             .moments = moments};

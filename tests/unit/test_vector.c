@@ -36,10 +36,31 @@ enum { LONGEST = 150 }; /* Every length up to this runs the unrolled loops and a
 MATCHES_PLAIN_C(float_matches_plain_c, float, un_vector_f32, FLT_EPSILON)
 MATCHES_PLAIN_C(double_matches_plain_c, double, un_vector_f64, DBL_EPSILON)
 
+static void combinations_and_conversions_match_plain_c(void **state) {
+    (void)state;
+    enum { TERMS = 5, STRIDE = 3 };
+    const double *x = test_noise(LONGEST + TERMS * STRIDE, 1), *gains = test_noise(TERMS, 2);
+    for (size_t count = 0; count < LONGEST; count++) {
+        double sum[LONGEST] = {1}, widened[LONGEST] = {0};
+        float narrowed[LONGEST] = {0};
+        un_vector_f64(test_isa)->add_combination(sum, gains, TERMS, x, STRIDE, count);
+        un_vector_f32(test_isa)->from_double(narrowed, x + 1, count);
+        un_vector_f32(test_isa)->to_double(widened, narrowed, count);
+        for (size_t i = 0; i <= count; i++) {
+            long double expected = i == 0;
+            for (size_t k = 0; i < count && k < TERMS; k++)
+                expected += gains[k] * x[i + k * STRIDE];
+            assert_near(sum[i], expected, 64 * DBL_EPSILON);
+            assert_true(widened[i] == (i < count ? (float)x[i + 1] : 0));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_matches_plain_c),
         cmocka_unit_test(double_matches_plain_c),
+        cmocka_unit_test(combinations_and_conversions_match_plain_c),
     };
     return run_on_each_isa(tests);
 }

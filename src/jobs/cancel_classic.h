@@ -1,0 +1,53 @@
+/* The parts of cancel --method. */
+#ifndef UN_JOBS_CANCEL_CLASSIC_H
+#define UN_JOBS_CANCEL_CLASSIC_H
+
+#include "jobs/cancel.h"
+#include "jobs/run_stream.h"
+#include "unnoise/wiener.h"
+
+/* The first few targets and references, from where a reference is first heard. */
+typedef struct {
+    double **targets, **references;
+    uint32_t target_count, reference_count;
+    size_t frames, capacity;
+} un_opening;
+
+typedef struct {
+    un_feed *feed;
+    uint32_t method; /* A un_cancel_method. */
+    un_filter_options options;
+    double **weights;    /* For each target: those to start from, or NULL; later, the final ones. */
+    un_wiener_fit *fits; /* For each target, if the method is wiener. */
+    un_opening opening;
+} un_classic_run;
+
+static inline size_t un_classic_weight_count(const un_classic_run *run) {
+    return (size_t)run->options.taps * run->options.references + run->options.bias;
+}
+
+/* cancel_opening.c */
+typedef void un_scan_fn(void *context, const un_block *block, bool *enough);
+/* Shows the input to `look` until that has seen enough, and rewinds it. */
+un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_error *err);
+un_status un_opening_take(un_opening *opening, const un_feed *feed, un_error *err);
+un_scan_fn un_opening_add;
+
+/* cancel_choose.c: settles the taps (if 0), the step and the precision, from the opening. */
+un_status un_classic_choose(un_classic_run *run, un_error *err);
+
+/* cancel_wiener.c: sets the weights and the fits. */
+un_status un_classic_fit(un_classic_run *run, un_error *err);
+
+/* cancel_weights.c */
+un_status un_classic_load(un_classic_run *run, const char *json, un_error *err);
+un_status un_classic_save(const un_classic_run *run, un_document *document, un_error *err);
+/* Adds "weights", of at most `most_taps` for each reference, and "offset" to an object. */
+void un_classic_describe(const un_classic_run *run, un_verdict *verdict, cJSON *object,
+                         const double *weights, size_t most_taps);
+
+/* cancel_classic_verdict.c. `filter` is the first target's. */
+un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet, un_filter *filter,
+                             un_error *err);
+
+#endif
