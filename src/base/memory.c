@@ -3,6 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 /* Lies just before each allocation. */
 typedef struct {
@@ -12,6 +15,16 @@ typedef struct {
 
 static header *header_of(void *memory) { return (header *)memory - 1; }
 
+/* A fault for every 4 KiB can cost more than the work done in a large array. */
+static void ask_for_huge_pages(char *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge = (size_t)2 << 20, skipped = (0 - (uintptr_t)block) % huge;
+    if (bytes >= 2 * huge) madvise(block + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
 /* calloc, unlike aligned_alloc and memset, leaves pages untouched until they are used. */
 void *un_alloc(size_t count, size_t size) {
     const size_t extra = sizeof(header) + UN_ALIGNMENT;
@@ -19,6 +32,7 @@ void *un_alloc(size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - extra) return NULL;
     char *block = calloc(1, bytes + extra);
     if (!block) return NULL;
+    ask_for_huge_pages(block, bytes);
     void *memory = un_arena_on(block + sizeof(header)).base;
     header_of(memory)->block = block;
     return memory;
