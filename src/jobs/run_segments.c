@@ -11,6 +11,7 @@ typedef struct {
     const un_segment_method *method;
     double **rows; /* A window on the input. */
     size_t capacity, filled;
+    size_t beyond; /* Frames of the references past the end of the primary. */
     int64_t start; /* Of the window. */
     size_t next;   /* Where in the window the next segment's own frames begin. */
     bool finished;
@@ -36,7 +37,7 @@ static un_status prepare(runner *r, un_error *err) {
     r->batch_size = un_min(r->batch_size, limit / method->length + 1);
     r->capacity = un_min(limit, (r->batch_size - 1) * method->length + most);
 
-    r->rows = un_pool_rows(pool, feed->rows, r->capacity);
+    r->rows = un_pool_rows(pool, feed->rows, r->capacity + method->margin);
     r->fading = un_pool_rows(pool, feed->targets, method->fade);
     r->views = un_pool_take(pool, r->batch_size * feed->rows, sizeof *r->views);
     r->batch = un_pool_take(pool, r->batch_size, sizeof *r->batch);
@@ -47,18 +48,28 @@ static un_status prepare(runner *r, un_error *err) {
     return pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
 }
 
+static bool outlasts_primary(const un_feed *feed) {
+    for (uint32_t i = 1; i < feed->task->input_count; i++)
+        if (feed->ended_at[i] < 0 && feed->task->inputs[i]->layout.frames != feed->position)
+            return true;
+    return false;
+}
+
 static un_status refill(runner *r, un_error *err) {
     un_feed *feed = r->outlet->feed;
-    size_t spent = r->next - un_min(r->next, r->method->margin);
+    size_t margin = r->method->margin;
+    size_t spent = r->next - un_min(r->next, margin);
     r->filled -= spent, r->next -= spent, r->start += (int64_t)spent;
     for (uint32_t row = 0; spent && row < feed->rows; row++)
-        memmove(r->rows[row], r->rows[row] + spent, r->filled * sizeof(double));
+        memmove(r->rows[row], r->rows[row] + spent, (r->filled + r->beyond) * sizeof(double));
     for (size_t got; r->filled < r->capacity && feed->ended_at[0] < 0; r->filled += got)
         UN_TRY(un_feed_read(feed, r->rows, r->filled, un_min(PIECE, r->capacity - r->filled), &got,
                             err));
     if (r->filled > (uint64_t)feed->primary->layout.frames)
         return UN_FAIL(err, UN_EDATA, "%s is longer than it said", feed->primary->name);
-    return UN_OK;
+    if (feed->ended_at[0] < 0 || r->beyond || !outlasts_primary(feed)) return UN_OK;
+    r->beyond = margin;
+    return un_feed_read_beyond(feed, r->rows, r->filled, margin, err);
 }
 
 static void cut_batch(runner *r) {
@@ -74,6 +85,7 @@ static void cut_batch(runner *r) {
         segment->block.targets = (const double *const *)view;
         segment->block.references = segment->block.targets + feed->targets;
         segment->block.frames = un_min(r->filled, own_end + method->margin) - first;
+        segment->reference_frames = un_min(r->filled + r->beyond, own_end + method->margin) - first;
         segment->start = r->start + (int64_t)first;
         segment->from = r->next - first;
         segment->to = own_end - first;

@@ -6,10 +6,11 @@
 #include "jobs/run_stream.h"
 
 typedef struct {
-    un_block block;  /* With the margins. */
-    int64_t start;   /* Of the block, in frames from the start of the input. */
-    size_t from, to; /* The frames of the block that are not margin. */
-    void *findings;  /* `findings_size` zeroed bytes for each part, one after the other. */
+    un_block block;          /* With the margins. */
+    int64_t start;           /* Of the block, in frames from the start of the input. */
+    size_t from, to;         /* The frames of the block that are not margin. */
+    size_t reference_frames; /* More than the block's if the references outlast the primary. */
+    void *findings;          /* `findings_size` zeroed bytes for each part, one after the other. */
 } un_segment;
 
 typedef struct {
