@@ -3,8 +3,16 @@
 #define UNNOISE_UNNOISE_H
 
 #include "base.h"
+#include "canceller.h"
+#include "filter.h"
 #include "job.h"
 #include "option.h"
+#include "project.h"
+#include "refine.h"
+#include "report.h"
+#include "separate.h"
 #include "stream.h"
+#include "suppress.h"
+#include "wiener.h"
 
 #endif

@@ -1,0 +1,199 @@
+/* The public streaming object: options, memory, and turning calls of any length into blocks. */
+#include "unnoise/canceller.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "adaptive/canceller/live.h"
+#include "base/common.h"
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/status.h"
+
+_Static_assert(offsetof(un_canceller_options, rate) + sizeof(double) ==
+                   sizeof(un_canceller_options),
+               "a later field could hide in the tail padding");
+
+static const un_option option_table[] = {
+    {.name = "references",
+     .type = UN_OPT_COUNT,
+     .offset = offsetof(un_canceller_options, references),
+     .def = 1,
+     .min = 1,
+     .max = UN_CANCELLER_MAX_REFERENCES},
+    {.name = "longest",
+     .type = UN_OPT_COUNT,
+     .offset = offsetof(un_canceller_options, longest),
+     .def = 36,
+     .min = 4,
+     .max = 64},
+    {.name = "rate",
+     .type = UN_OPT_REAL,
+     .offset = offsetof(un_canceller_options, rate),
+     .min = 1e-9,
+     .max = 1e12,
+     .required = true},
+    UN_ISA_OPTION(un_canceller_options),
+    {0},
+};
+
+struct un_canceller {
+    un_live live;
+    size_t hop, filled;
+    double *filling; /* A block of the primary, then one of each reference. */
+    double *waiting; /* The primary's block before that. */
+    double *ready;   /* The cleaned block before that. */
+    void *owned;
+};
+
+void un_canceller_defaults(un_canceller_options *options, size_t sizeof_options) {
+    un_options_defaults(option_table, options, sizeof_options);
+    options->size = (uint32_t)sizeof_options;
+}
+
+static un_canceller *lay_out(un_arena *arena, const un_canceller_options *options) {
+    un_canceller measuring, *real = un_arena_take(arena, 1, sizeof *real);
+    un_canceller *c = real ? real : &measuring;
+    size_t hop = c->hop = un_canceller_hop(options->rate);
+    un_live_init(&c->live, arena, hop, options->references, options->longest, (un_isa)options->isa);
+    c->filling = un_arena_take(arena, (options->references + 1) * hop, sizeof(double));
+    c->waiting = un_arena_take(arena, hop, sizeof(double));
+    c->ready = un_arena_take(arena, hop, sizeof(double));
+    return real;
+}
+
+static un_status measure(const un_canceller_options *given, un_canceller_options *options,
+                         size_t *bytes, un_error *err) {
+    un_isa isa;
+    UN_TRY(un_options_adopt(option_table, options, sizeof *options, given, err));
+    UN_TRY(un_isa_resolve(options->isa, &isa, err));
+    options->isa = isa;
+    un_arena arena = {0};
+    lay_out(&arena, options);
+    *bytes = un_arena_bytes(&arena);
+    return UN_OK;
+}
+
+static un_canceller *start(void *zeroed, const un_canceller_options *options) {
+    un_arena arena = un_arena_on(zeroed);
+    un_canceller *canceller = lay_out(&arena, options);
+    un_canceller_reset(canceller);
+    return canceller;
+}
+
+size_t un_canceller_bytes(const un_canceller_options *options) {
+    un_canceller_options own;
+    size_t bytes;
+    return measure(options, &own, &bytes, NULL) == UN_OK ? bytes : 0;
+}
+
+un_status un_canceller_init(un_canceller **canceller, void *memory, size_t bytes,
+                            const un_canceller_options *options, un_error *err) {
+    un_canceller_options own;
+    size_t needed;
+    *canceller = NULL;
+    UN_TRY(measure(options, &own, &needed, err));
+    if (!memory || bytes < needed)
+        return UN_FAIL(err, UN_ENOMEM, "the canceller needs %zu bytes, not %zu", needed, bytes);
+    *canceller = start(memset(memory, 0, needed), &own);
+    return UN_OK;
+}
+
+un_status un_canceller_create(un_canceller **canceller, const un_canceller_options *options,
+                              un_error *err) {
+    un_canceller_options own;
+    size_t bytes;
+    *canceller = NULL;
+    UN_TRY(measure(options, &own, &bytes, err));
+    void *memory = un_alloc(bytes, 1);
+    if (!memory) return UN_OUT_OF_MEMORY(err);
+    *canceller = start(memory, &own);
+    (*canceller)->owned = memory;
+    return UN_OK;
+}
+
+void un_canceller_reset(un_canceller *canceller) {
+    un_live_reset(&canceller->live);
+    canceller->filled = 0;
+    memset(canceller->waiting, 0, canceller->hop * sizeof(double));
+    memset(canceller->ready, 0, canceller->hop * sizeof(double));
+}
+
+void un_canceller_destroy(un_canceller *canceller) {
+    if (canceller) un_free(canceller->owned);
+}
+
+size_t un_canceller_latency(const un_canceller *canceller) { return 2 * canceller->hop - 1; }
+
+static void load(double *to, const void *from, size_t at, size_t count, bool is_double) {
+    if (is_double) memcpy(to, (const double *)from + at, count * sizeof *to);
+    for (size_t n = 0; !is_double && n < count; n++) to[n] = ((const float *)from)[at + n];
+}
+
+static void store(void *to, size_t at, const double *from, size_t count, bool is_double) {
+    if (is_double) memcpy((double *)to + at, from, count * sizeof *from);
+    for (size_t n = 0; !is_double && n < count; n++) ((float *)to)[at + n] = (float)from[n];
+}
+
+static void finish_block(un_canceller *c) {
+    uint64_t mode = un_flush_subnormals();
+    un_live_step(&c->live, c->filling, c->waiting);
+    un_restore_subnormals(mode);
+    double *spent = c->ready;
+    c->ready = c->waiting;
+    c->waiting = memcpy(spent, c->filling, c->hop * sizeof(double));
+    c->filled = 0;
+}
+
+/* The sample that fills a block brings out the first one of the block before. */
+static void process(un_canceller *c, const void *primary, const void *references, void *cleaned,
+                    size_t count, bool is_double) {
+    for (size_t at = 0, taken; at < count; at += taken) {
+        size_t from = c->filled;
+        taken = un_min(count - at, c->hop - from);
+        load(c->filling + from, primary, at, taken, is_double);
+        for (size_t r = 0; r < c->live.references; r++) {
+            const void *reference = is_double ? (const void *)((const double *const *)references)[r]
+                                              : (const void *)((const float *const *)references)[r];
+            load(c->filling + (r + 1) * c->hop + from, reference, at, taken, is_double);
+        }
+        c->filled += taken;
+        bool is_full = c->filled == c->hop;
+        store(cleaned, at, c->ready + from + 1, taken - is_full, is_double);
+        if (!is_full) return;
+        finish_block(c);
+        store(cleaned, at + taken - 1, c->ready, 1, is_double);
+    }
+}
+
+void un_canceller_process_f32(un_canceller *canceller, const float *primary,
+                              const float *const *references, float *cleaned, size_t count) {
+    process(canceller, primary, references, cleaned, count, false);
+}
+
+void un_canceller_process_f64(un_canceller *canceller, const double *primary,
+                              const double *const *references, double *cleaned, size_t count) {
+    process(canceller, primary, references, cleaned, count, true);
+}
+
+un_canceller_findings un_canceller_found(const un_canceller *canceller) {
+    const un_ballot *use = &canceller->live.use;
+    const un_tracker *tracker = &canceller->live.long_filter.tracker;
+    double blocks = fmax(1, use->of[UN_UNTOUCHED] + use->of[UN_SHORT] + use->of[UN_LONG]);
+    return (un_canceller_findings){.short_share = use->of[UN_SHORT] / blocks,
+                                   .long_share = use->of[UN_LONG] / blocks,
+                                   .drift_ppm = un_tracker_drift_ppm(tracker),
+                                   .length = tracker->lags * canceller->hop};
+}
+
+bool un_canceller_delay(const un_canceller *canceller, size_t reference, ptrdiff_t *lag) {
+    const un_live *live = &canceller->live;
+    un_delay delay = {0};
+    if (reference < live->references && live->belief.of[UN_SHORT] > 0.5)
+        delay = (un_delay){true, un_short_peak(&live->short_filter, reference)};
+    else if (reference < live->references)
+        delay = un_live_long_delay(&live->long_filter, reference);
+    *lag = delay.found ? delay.lag : 0;
+    return delay.found;
+}
