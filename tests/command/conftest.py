@@ -49,3 +49,7 @@ class Command:
 @pytest.fixture
 def unnoise(tmp_path):
     return Command(tmp_path)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "ignore::scipy.io.wavfile.WavFileWarning")
