@@ -81,6 +81,10 @@ FORMS = {
     "footer": text(below="\nMean,1,1147\nTotal rows: 4\n"),
     "cut last row": text(below="0.016,1."),
     "text column": text(names=None, above="time,ecg,temp,note\n", after=',"a, b; 3"'),
+    "labelled values": "".join(f"t:{t}, ecg={a} temp:{b}\n" for t, a, b in TABLE),
+    "units in cells": "".join(f"{t} s,{a} mV,{b} K\n" for t, a, b in TABLE),
+    "semicolon after each row": text(names=None, after=";"),
+    "cut first line": text(names=None, above="25,1100\n"),
     "date column": text(";", comma, None, after=";31.01.2024"),
 }
 
@@ -100,7 +104,7 @@ def test_cleaning_changes_nothing_but_the_cleaned_numbers(unnoise, form):
     unnoise.run("convert", name, "-o", "same.csv")
     assert form == "UTF-16" or (unnoise.folder / "same.csv").read_bytes() == (unnoise.folder / name).read_bytes()
     for output in ("out.csv", "out.tsv", "out.npy"):
-        unnoise.run("cancel", name, "--reference-channel", 3, *SHORT_FILTER, "-o", output)
+        unnoise.run("cancel", name, "--reference-channel", 3, "--method", "lms", "--step", 1e-7, "-o", output)
     cleaned = np.load(unnoise.folder / "out.npy")
     assert not np.array_equal(cleaned, TABLE)
     assert np.array_equal(cleaned[:, ::2], TABLE[:, ::2])
@@ -123,6 +127,8 @@ def test_cleaning_changes_nothing_but_the_cleaned_numbers(unnoise, form):
         ("a,b\n512,498\n515,502\n", [[512, 498], [515, 502]]),
         ("x\n1.5\n\n2.5\nNaN\n3\n\n\n", [[1.5], [NAN], [2.5], [NAN], [3]]),
         ("a,b\n1.5,\n,\n#N/A,2\ninf,n/a\n4,1\n", [[1.5, NAN], [NAN, NAN], [NAN, 2], [NAN, NAN], [4, 1]]),
+        ("0:01.000 -> 512,498\n0:01.500 -> 515,502\n", [[1, 512, 498], [1.5, 515, 502]]),
+        ("sec,CH1,CH2\n,3000,3000\n0,0.5,1\n0.1,0.25,2\n", [[0, 0.5, 1], [0.1, 0.25, 2]]),
         ("NaN\n1.5\n", [[NAN], [1.5]]),
         (",0,1\n0,0.5,1.5\n1,0.25,2\n", [[0, 0.5, 1.5], [1, 0.25, 2]]),
         ('"a" "b"\n"1" 0.5 1.5\n"2" 0.25 2\n', [[1, 0.5, 1.5], [2, 0.25, 2]]),
@@ -192,7 +198,7 @@ def logged(heading, stamp, rows=200):
         ("'Elapsed time','II'\n", lambda n: f"'0:{n / 8:06.3f}'", "time", 8),
         ("time,v\n", lambda n: 2 * n, "time", None),
         ("", lambda n: 2 * n, "time", None),
-        ("% Sample Rate = 1,000 Hz\n", lambda n: n % 64, "counter", 1000),
+        ("% Sample Rate = 1,000 Hz\n", lambda n: n % 16, "counter", 1000),
         ("Sampling frequency (kHz),2.5\nn,v\n", lambda n: n, "counter", 2500),
         ("Sample Interval,4 ms\n", lambda n: n, "counter", 250),
         ("X,CH1,Start,Increment\nSequence,Volt,-0.1,5e-06\n", lambda n: n, "counter", 200000),

@@ -25,15 +25,22 @@ static const char *skip_quoted(const char *start, const char *end) {
     return start;
 }
 
+static bool is_filler(const char *at, const char *start, char separator) {
+    if (un_is_blank(*at)) return true;
+    return separator == UN_LOOSE_SEPARATOR &&
+           (strchr(",;=[]()", *at) ||
+            (*at == ':' && (at == start || !un_is_digit(at[-1]) || !un_is_digit(*start))));
+}
+
 bool un_next_cell(un_span *rest, char separator, un_span *cell) {
     const char *at = rest->start, *end = rest->end;
     if (!at) return false;
-    bool by_blanks = separator == ' ';
-    while (at < end && un_is_blank(*at) && (by_blanks || *at != separator)) at++;
-    if (by_blanks && at == end) return false;
+    bool by_runs = un_runs_together(separator);
+    while (at < end && (by_runs || *at != separator) && is_filler(at, at, separator)) at++;
+    if (by_runs && at == end) return false;
     cell->start = at;
     at = separator == UN_NO_SEPARATOR ? end : skip_quoted(at, end);
-    while (at < end && (by_blanks ? !un_is_blank(*at) : *at != separator)) at++;
+    while (at < end && (by_runs ? !is_filler(at, cell->start, separator) : *at != separator)) at++;
     cell->end = at;
     *cell = un_trim(*cell);
     rest->start = at < end ? at + 1 : NULL;

@@ -16,8 +16,8 @@ static void add_step(un_trend *t, double change, int64_t rows) {
     double step = change / (double)rows, size = fabs(step);
     t->rises += step > 0;
     t->falls += step < 0;
-    t->repeats += step == t->last_step && t->values > 1;
-    t->last_step = step;
+    if (t->first_rise == 0 && step > 0) t->first_rise = step;
+    t->repeats += step > 0 && step == t->first_rise;
     if (t->span_rows >= SETTLING_ROWS && t->largest > 0 && size > JUMP_RATIO * t->largest) {
         t->jumps++;
         if (change * t->span > 0) t->jump_span += change, t->jump_rows += rows;
@@ -69,10 +69,12 @@ static bool is_even(const un_trend *t) {
            t->smallest > 0;
 }
 
+/* In ones, or in any equal steps if it wraps around. */
 static bool counts(const un_trend *t) {
-    return !t->has_fraction && t->values > 2 && advances(t) &&
-           (double)t->repeats >= MOSTLY * (double)(t->values - 2) &&
-           (t->falls > 0 || t->smallest == 1);
+    const double between_wraps = 0.85;
+    return !t->has_fraction && t->values > 2 &&
+           (double)t->repeats >= between_wraps * (double)(t->values - 1) &&
+           (t->falls > 0 || t->first_rise == 1);
 }
 
 /* No signal rises through a whole recording. The first rows of a live one may. */
@@ -115,6 +117,8 @@ static bool holds_time(const un_table *table, const un_column *column) {
     un_span label = un_span_of(column->label ? column->label : "");
     if (column->kind == UN_CELL_CLOCK || un_is_one_of(label, "time|timestamp|zeit|time (s)|"))
         return true;
+    if (un_is_one_of(label, "x_value|x value|x-axis|")) return advances(t);
+    if (un_is_one_of(label, "x|") && t->has_fraction && t->values > MANY_STEPS) return is_axis(table, t);
     if (un_mentions(column->label, "t|") && !named_unit(column))
         return is_axis(table, t); /* Or heat. */
     if (names_time(column)) return advances(t) || (t->rises == 0 && t->falls > 0);

@@ -8,7 +8,7 @@
 enum { JUDGED_LINES = 200 };
 
 /* In the order of --separator's choices, which is also the order of preference. */
-static const char separators[] = {'\t', ';', '|', ',', ' ', UN_NO_SEPARATOR};
+static const char separators[] = {'\t', ';', '|', ',', ' ', UN_NO_SEPARATOR, UN_LOOSE_SEPARATOR};
 
 typedef struct {
     size_t explained;     /* Characters in cells that are values. */
@@ -30,26 +30,49 @@ static bool may_be_row(const un_line *line) {
     return un_span_has(line->text, UN_DIGITS) && !un_is_comment(line->text);
 }
 
+static bool has_comma_before_digit(un_span text) {
+    for (const char *c = text.start; c + 1 < text.end; c++)
+        if (*c == ',' && (un_is_digit(c[1]) || c[1] == '-')) return true;
+    return false;
+}
+
+static bool looks_like_several(un_span cell) {
+    if (!un_span_has(cell, UN_DIGITS) || *cell.start == '"') return false;
+    return has_letter(cell) ? has_comma_before_digit(cell) : un_span_has(cell, ",;|\t ");
+}
+
+static void try_line(un_span line, char separator, fitness *total) {
+    un_dialect dialect = {separator, '.', false};
+    size_t cells = 0, values = 0, with_comma = 0, with_point = 0;
+    /* In "U=1,5" the comma may well be a decimal mark. */
+    if (separator == UN_LOOSE_SEPARATOR && has_comma_before_digit(line) &&
+        !un_span_has(line, ".[(;"))
+        return;
+    for (un_span cell; cells <= UN_MAX_COLUMNS && un_next_cell(&line, separator, &cell); cells++) {
+        double value;
+        if (!un_is_value(un_read_cell(cell, &dialect, &value)) && !is_any_number(cell, separator)) {
+            total->broken += looks_like_several(cell);
+            continue;
+        }
+        values++;
+        total->explained += un_span_length(cell);
+        with_comma += un_span_has(cell, ",");
+        with_point += un_span_has(cell, ".") && !un_span_has(cell, ",");
+    }
+    if (separator == ' ' && with_point) total->broken += with_comma; /* Not both are decimal. */
+    total->lines += values > 0;
+    total->parted += values > 0 && cells > 1;
+}
+
 static fitness try_separator(const un_table *table, char separator) {
     fitness total = {0};
-    un_dialect dialect = {separator, '.', false};
     for (size_t i = table->sampled, judged = 0; i-- && judged < JUDGED_LINES;) {
         if (!may_be_row(&table->sample[i])) continue;
+        try_line(table->sample[i].text, separator, &total);
         judged++;
-        size_t cells = 0, values = 0;
-        for (un_span rest = table->sample[i].text, cell;
-             cells <= UN_MAX_COLUMNS && un_next_cell(&rest, separator, &cell); cells++) {
-            double value;
-            bool is_value =
-                un_is_value(un_read_cell(cell, &dialect, &value)) || is_any_number(cell, separator);
-            values += is_value;
-            total.explained += is_value ? un_span_length(cell) : 0;
-            total.broken += !is_value && un_span_has(cell, UN_DIGITS) &&
-                            un_span_has(cell, ",;|\t ") && !has_letter(cell);
-        }
-        total.lines += values > 0;
-        total.parted += values > 0 && cells > 1;
     }
+    /* A few broken cells are slips or headings, and no reason for another separator. */
+    if (2 * total.broken < total.lines) total.broken = 0;
     bool is_used = separator == UN_NO_SEPARATOR || 2 * total.parted > total.lines;
     return is_used ? total : (fitness){0};
 }
@@ -59,7 +82,9 @@ static char best_separator(const un_table *table) {
     size_t most = 0, best = UN_COUNT(separators);
     for (size_t i = 0; i < UN_COUNT(separators); i++) {
         fit[i] = try_separator(table, separators[i]);
-        most = un_max(most, fit[i].explained);
+        /* It also finds numbers in notes and titles, so it must find far more than the others. */
+        if (separators[i] != UN_LOOSE_SEPARATOR || 4 * most < fit[i].explained)
+            most = un_max(most, fit[i].explained);
     }
     for (size_t i = 0; i < UN_COUNT(separators); i++)
         if (fit[i].explained && 2 * fit[i].explained >= most &&

@@ -53,7 +53,26 @@ static bool lacks_first_name(const un_table *table, size_t count) {
            *row.start == '"';
 }
 
-typedef enum { NOT_HEADING, RULE, NAMES, UNITS } heading_kind;
+typedef enum { NOT_HEADING, PASSED_OVER, NAMES, UNITS } heading_kind;
+
+/* A rule, a row of lengths, or settings such as "Range=". */
+static bool is_no_heading(const un_table *table, const un_line *line, const un_span *cells,
+                          size_t count) {
+    bool has_word = false;
+    for (const char *c = line->text.start; c < line->text.end; c++)
+        has_word |= un_is_letter(*c) || *c & 0x80;
+    if (!has_word || count == 0 || line == table->rate_line) return true;
+    return un_span_has(cells[0], "=") && cells[0].end[-1] == '=';
+}
+
+/* Above one column stands many a title or detail, perhaps of the patient, that is no name. */
+static bool is_remark(const un_table *table, un_span line) {
+    if (table->columns > 1)
+        return un_span_has(line, ":") &&
+               un_mentions(un_label(table->file.pool, line), "subject|patient|");
+    bool is_sentence = un_is_comment(line) && un_span_has(un_trim(without_comment_sign(line)), " ");
+    return is_sentence || (un_span_has(line, ":`,;\t") && *line.start != '"');
+}
 
 static heading_kind judge(const un_table *table, const un_line *line, un_span *cells,
                           size_t *count) {
@@ -63,22 +82,17 @@ static heading_kind judge(const un_table *table, const un_line *line, un_span *c
         cells[0] = un_span_of("index");
     }
     size_t valued = 0, named = 0, units = 0;
-    bool has_word = false;
-    for (const char *c = line->text.start; c < line->text.end; c++)
-        has_word |= un_is_letter(*c) || un_is_digit(*c) || *c & 0x80;
-    if (!has_word || line == table->rate_line) return RULE;
+    if (is_no_heading(table, line, cells, *count)) return PASSED_OVER;
     for (size_t c = 0; c < table->columns; c++) {
         if (!un_is_value(table->column[c].kind)) continue;
         valued++;
         named += c < *count && cells[c].start < cells[c].end;
         units += c < *count && is_unit(cells[c]);
     }
-    bool is_remark =
-        table->columns == 1 && (un_span_has(line->text, ":=") || *line->text.start == '`');
-    bool fits = table->dialect.separator == ' ' || un_is_comment(line->text)
+    bool fits = un_runs_together(table->dialect.separator) || un_is_comment(line->text)
                     ? *count == table->columns
                     : *count >= table->least_cells;
-    if (!fits || is_remark || named == 0) return NOT_HEADING;
+    if (!fits || is_remark(table, line->text) || named == 0) return NOT_HEADING;
     return 2 * units > named ? UNITS : 2 * named >= valued ? NAMES : NOT_HEADING;
 }
 

@@ -4,13 +4,18 @@
 
 #include "io/table/table.h"
 
+static char series_separator(const un_table *table) {
+    if (table->dialect.separator != UN_LOOSE_SEPARATOR) return table->dialect.separator;
+    return un_span_has(table->sample[table->first_row].text, ",") ? ',' : ' ';
+}
+
 un_status un_rows_start(un_rows *rows, const un_table *table, un_error *err) {
     un_pool *pool = table->file.pool;
     const un_line *first = &table->sample[table->first_row];
     *rows = (un_rows){.table = table,
                       .lines = {.input = table->file.input,
                                 .pool = pool,
-                                .also_ends = table->is_series ? table->dialect.separator : 0,
+                                .also_ends = table->is_series ? series_separator(table) : 0,
                                 .offset = first->offset,
                                 .number = first->number},
                       .values = un_pool_take(pool, table->columns, sizeof *rows->values),

@@ -130,6 +130,24 @@ static bool numbers_its_columns(const un_table *table, size_t row) {
     return has_index || (count >= 3 && fractions_below);
 }
 
+/* Some state each channel's length under its name, and nothing under that of the time. */
+static bool states_lengths(const un_table *table, size_t row) {
+    if (row == 0 || row + 1 == table->sampled) return false;
+    un_span rest = table->sample[row].text, below = table->sample[row + 1].text, cell, length = {0};
+    char separator = table->dialect.separator;
+    if (!un_next_cell(&rest, separator, &cell) || cell.start < cell.end ||
+        !un_next_cell(&below, separator, &cell) || cell.start == cell.end)
+        return false;
+    while (un_next_cell(&rest, separator, &cell) && cell.start < cell.end) {
+        if (length.start && !un_same_text(length, cell)) return false;
+        length = cell;
+    }
+    int64_t frames;
+    return length.start &&
+           un_span_integer(length, (int64_t)(table->sampled - row) - 2, INT64_MAX, &frames) &&
+           frames > 100;
+}
+
 /* Names after a line or two of numbers show that those were settings, unless they came before. */
 static bool names_all_columns(const un_table *table, const un_line *line, const profile *model) {
     profile p;
@@ -163,6 +181,7 @@ static size_t find_first_row(const un_table *table, const profile *model, size_t
         bool lacks_units = p.values == 0 && !un_span_has(line->text, "aAnN#"); /* As "-,-". */
         if (found == ALIKE && alike == 0 && (lacks_units || numbers_its_columns(table, i)))
             continue;
+        if (found == ALIKE && alike == 0 && states_lengths(table, i)) continue;
         if (found == UNLIKE && alike == 0 && is_damaged_row(table, line, model)) {
             profile next;
             take_profile(table, line + 1, &next);
@@ -232,7 +251,7 @@ static un_cell_kind kind_of_column(const un_column *column, const tally *t, size
 
 un_status un_table_type_columns(un_table *table, un_error *err) {
     if (table->is_series) {
-        table->blank_is_gap = table->dialect.separator != ' ';
+        table->blank_is_gap = !un_runs_together(table->dialect.separator);
         return UN_OK;
     }
     tally *tallies = un_pool_take(table->file.pool, table->columns, sizeof *tallies);

@@ -99,12 +99,10 @@ static double find_quantity(un_table *table, const char *anywhere, const char *l
         const un_line *line = &table->sample[i];
         const char *after = find_phrase(line->text, anywhere, leading);
         if (!after) continue;
-        *words = NULL;
-        double below = read_below(table, i, after);
-        double value =
-            below != 0 ? below : read_quantity(table, (un_span){after, line->text.end}, words);
+        double beside = read_quantity(table, (un_span){after, line->text.end}, words);
+        double value = beside != 0 ? beside : read_below(table, i, after);
         if (!(value > 1e-15 && value < 1e15)) continue;
-        if (below == 0) table->rate_line = line;
+        if (beside != 0) table->rate_line = line;
         return value;
     }
     return 0;
@@ -123,7 +121,7 @@ static double in_hertz(double rate, const char *words) {
 void un_table_read_rate(un_table *table) {
     static const char rates[] = "sample rate|sampling rate|sample frequency|sampling frequency|"
                                 "sampling freq|sampled at|samples per second|abtastrate|"
-                                "abtastfrequenz|sfreq|srate|";
+                                "abtastfrequenz|messrate|sfreq|srate|";
     static const char steps[] = "sample interval|sampling interval|sample period|sampling period|"
                                 "time step|increment|";
     const char *words = NULL;

@@ -13,8 +13,8 @@ enum { UN_MAX_COLUMNS = 2 * UN_MAX_CHANNELS };
 
 /* How a column's values run. A step is from one value to the next, for each row between them. */
 typedef struct {
-    int64_t values, last_row, rises, falls, repeats; /* A repeat equals the step before it. */
-    double first, last, least, most, last_step;
+    int64_t values, last_row, rises, falls, repeats; /* A repeat equals the first rise. */
+    double first, last, least, most, first_rise;
     bool has_fraction;
     double span, smallest, largest; /* Of the steps other than jumps. */
     int64_t span_rows;

@@ -28,7 +28,13 @@ un_status un_lines_next(un_lines *lines, un_line *line, un_error *err);
  * where the text begins. */
 un_status un_text_prepare(un_input *input, un_files *files, int64_t *start, un_error *err);
 
-enum { UN_NO_SEPARATOR = '\n' };
+/* With the loose separator any punctuation parts cells, as in "x:12, y:-3;" from a serial port. */
+enum { UN_NO_SEPARATOR = '\n', UN_LOOSE_SEPARATOR = '\r' };
+
+/* Whether a run of separators counts as one. */
+static inline bool un_runs_together(char separator) {
+    return separator == ' ' || separator == UN_LOOSE_SEPARATOR;
+}
 
 typedef struct {
     char separator; /* A space stands for any run of blanks. */
