@@ -12,27 +12,33 @@
 
 typedef un_status opener(un_files *files, un_input *input, un_source **source, un_error *err);
 
+#define MAGIC(bytes) (bytes), sizeof(bytes) - 1
+
 static const struct {
     const char *magic;
+    size_t length;
     opener *open;
     const char *refusal;
 } signatures[] = {
-    {"RIFF", un_audio_open, NULL},
-    {"RIFX", un_audio_open, NULL},
-    {"RF64", un_audio_open, NULL},
-    {"riff.", un_audio_open, NULL},
-    {"fLaC", un_audio_open, NULL},
-    {"OggS", un_audio_open, NULL},
-    {"caff", un_audio_open, NULL},
-    {".snd", un_audio_open, NULL},
-    {"NIST_1A", un_audio_open, NULL},
-    {UN_NPY_MAGIC, un_npy_open, NULL},
-    {UN_BDF_MAGIC, un_edf_open, NULL},
-    {"PK\3\4", NULL, "a ZIP archive, a workbook or .npz; unpack it, or save it as CSV or .npy"},
-    {"\xD0\xCF\x11\xE0", NULL, "a workbook; save it as CSV"},
-    {"\x1F\x8B", NULL, "compressed with gzip; unpack it, or pipe it in through zcat"},
-    {"MATLAB", NULL, "a MATLAB file; save it as CSV or WAV, or name its WFDB header"},
-    {"\x89HDF", NULL, "an HDF5 file; save the samples as .npy or CSV"},
+    {MAGIC("RIFF"), un_audio_open, NULL},
+    {MAGIC("RIFX"), un_audio_open, NULL},
+    {MAGIC("RF64"), un_audio_open, NULL},
+    {MAGIC("riff."), un_audio_open, NULL},
+    {MAGIC("fLaC"), un_audio_open, NULL},
+    {MAGIC("OggS\0"), un_audio_open, NULL},
+    {MAGIC("caff\0\1"), un_audio_open, NULL},
+    {MAGIC(".snd"), un_audio_open, NULL},
+    {MAGIC("NIST_1A"), un_audio_open, NULL},
+    {MAGIC(UN_NPY_MAGIC), un_npy_open, NULL},
+    {MAGIC(UN_BDF_MAGIC), un_edf_open, NULL},
+    {MAGIC("PK\3\4"), NULL,
+     "a ZIP archive, a workbook or .npz; unpack it, or save it as CSV or .npy"},
+    {MAGIC("\xD0\xCF\x11\xE0"), NULL, "a workbook; save it as CSV"},
+    {MAGIC("\x1F\x8B"), NULL, "compressed with gzip; unpack it, or pipe it in through zcat"},
+    {MAGIC("MATLAB 5.0 MAT"), NULL,
+     "a MATLAB file; save it as CSV or WAV, or name its WFDB header"},
+    {MAGIC("MATLAB 7.3 MAT"), NULL, "a MATLAB file; save it as CSV or WAV"},
+    {MAGIC("\x89HDF"), NULL, "an HDF5 file; save the samples as .npy or CSV"},
 };
 
 static const struct {
@@ -71,14 +77,14 @@ static bool is_mpeg(const uint8_t *head) {
 
 static un_status open_by_content(un_files *files, un_input *input, un_source **source,
                                  un_error *err) {
-    uint8_t head[12] = {0};
+    uint8_t head[16] = {0};
     size_t got;
     UN_TRY(un_input_read(input, 0, head, sizeof head, &got, err));
     if (got == 0) return UN_FAIL(err, UN_EDATA, "%s is empty", input->name);
     UN_TRY(un_audio_open_stream(files, input, source, err));
     if (*source) return UN_OK;
     for (size_t i = 0; i < UN_COUNT(signatures); i++) {
-        if (memcmp(head, signatures[i].magic, strlen(signatures[i].magic)) != 0) continue;
+        if (memcmp(head, signatures[i].magic, signatures[i].length) != 0) continue;
         if (signatures[i].open) return signatures[i].open(files, input, source, err);
         return UN_FAIL(err, UN_EDATA, "%s is %s", input->name, signatures[i].refusal);
     }

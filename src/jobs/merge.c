@@ -3,7 +3,7 @@
 #include "base/layout.h"
 #include "jobs/rates.h"
 
-static un_status begin_forwarding(un_collector *collector, un_error *err) {
+static un_status begin_forwarding(un_collector *collector, bool keeps_header, un_error *err) {
     un_source *primary = collector->task->inputs[0];
     const un_layout *layout = &collector->layout;
     un_channel *channel = un_pool_take(&collector->task->pool, layout->channels, sizeof *channel);
@@ -22,11 +22,11 @@ static un_status begin_forwarding(un_collector *collector, un_error *err) {
             origin < 0 || primary->layout.channel[origin].per_frame == collector->per_frame;
         if (collector->kept[c]) channel[collector->forwarded.channels++] = layout->channel[c];
     }
-    return collector->real->begin(collector->real, &collector->forwarded, primary, err);
+    return collector->real->begin(collector->real, &collector->forwarded,
+                                  keeps_header ? primary : NULL, err);
 }
 
 static un_status begin(un_sink *sink, const un_layout *layout, un_source *like, un_error *err) {
-    (void)like;
     un_collector *collector = (un_collector *)sink;
     un_pool *pool = &collector->task->pool;
     un_channel *channel = un_pool_take(pool, layout->channels, sizeof *channel);
@@ -41,7 +41,7 @@ static un_status begin(un_sink *sink, const un_layout *layout, un_source *like, 
         collector->makes_channels |= channel[c].origin < 0;
     }
     collector->forwards = collector->makes_channels || !collector->real->any_rates;
-    if (collector->forwards) return begin_forwarding(collector, err);
+    if (collector->forwards) return begin_forwarding(collector, like != NULL, err);
     return un_spool_open(&collector->spool, pool, collector->kept, layout->channels, err);
 }
 

@@ -66,7 +66,7 @@ FORMS = {
     "trailing semicolon": text(" ", after=" ;"),
     "leading separator": "".join(f"\t{line}\n" for line in text("\t").splitlines()),
     "title": text(above="Run 3, 12 May 2024\n\n"),
-    "title and no names": text(names=None, above="Run 3\n"),
+    "title and no names": text(names=None, above="caffeine, MATLAB run 3\n"),
     "details": text(above="Device,X1\nGain,24\nChannels,2,of 8\n,,\n"),
     "numbers above": text(above="gain,offset,version\n24,0.5,3\n"),
     "comments": text(above="% one\n# 2, 3, 4\n").replace("\n0.008", "\n# pause\n0.008"),

@@ -83,12 +83,12 @@ static findings parse_line(un_rows *rows, un_span rest) {
  */
 static bool repeats_heading(const un_table *table, un_span line) {
     un_span first, other;
-    if (!un_next_cell(&line, table->dialect.separator, &first) || first.start == first.end)
+    if (!un_next_cell(&line, table->dialect.separator, &first) || first.start == first.end ||
+        un_is_digit(*first.start))
         return false;
     for (size_t i = 0; i < table->first_row; i++) {
         un_span rest = table->sample[i].text;
-        if (un_next_cell(&rest, table->dialect.separator, &other) && !un_is_digit(*first.start) &&
-            un_same_text(other, first))
+        if (un_next_cell(&rest, table->dialect.separator, &other) && un_same_text(other, first))
             return true;
     }
     return false;
@@ -144,8 +144,8 @@ static un_status find_row(un_rows *rows, un_error *err) {
             bool is_blank = un_span_length(un_trim(line->text)) == 0 && f.cells <= 1;
             rows->gaps_before += is_blank ? table->blank_is_gap : table->bare_is_gap;
         } else if (!is_plain && un_is_comment(line->text)) {
-            continue;
-        } else if (!is_plain && table->column[0].kind != UN_CELL_TEXT &&
+            rows->skipped++;
+        } else if ((!is_whole || table->column[0].kind == UN_CELL_EMPTY) &&
                    repeats_heading(table, line->text)) {
             rows->skipped++;
             rows->gaps_before = 0;
@@ -176,8 +176,8 @@ void un_rows_remark(const un_rows *rows, un_notes *notes) {
         un_note(notes, "%" PRId64 " empty row%s for missing samples.", rows->gaps,
                 rows->gaps == 1 ? " stands" : "s stand");
     if (rows->skipped)
-        un_note(notes, "%" PRId64 " line%s of repeated headings %s passed over.", rows->skipped,
-                un_plural(rows->skipped), rows->skipped == 1 ? "was" : "were");
+        un_note(notes, "%" PRId64 " line%s among the rows %s passed over, as comments or headings.",
+                rows->skipped, un_plural(rows->skipped), rows->skipped == 1 ? "was" : "were");
     if (rows->footer)
         un_note(notes,
                 "It was read up to line %" PRId64 ", which is cut short or no row of numbers.",

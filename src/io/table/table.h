@@ -81,7 +81,7 @@ typedef struct un_rows {
     bool *has_text; /* For each column that started empty. */
     un_line waiting;
     int64_t gaps_before;          /* Empty rows that count only if a row follows. */
-    int64_t gaps, skipped;        /* Empty rows and repeated headings so far. */
+    int64_t gaps, skipped;        /* So far: empty rows, and comments or repeated headings. */
     int64_t footer, footer_lines; /* The line from which nothing was a row, or 0. */
     un_error why_footer;
 } un_rows;
