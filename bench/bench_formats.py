@@ -89,9 +89,8 @@ def main() -> None:
                 partial(convert, path, Path(folder) / "out.npy"),
             ]
             theirs, ours, saved = np.min([[cpu_seconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
-        print(
-            f"| {name} | {peer} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} | {saved:.2f} | {theirs / saved:.1f} |"
-        )
+        times = " | ".join(f"{seconds:.2f} | {theirs / seconds:.1f}" for seconds in (ours, saved))
+        print(f"| {name} | {peer} | {theirs:.2f} | {times} |")
 
 
 if __name__ == "__main__":

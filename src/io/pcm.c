@@ -135,23 +135,29 @@ void un_pcm_quantise(const double *values, size_t count, double step, double zer
     }                                                                                              \
     break
 
-INLINE void encode_row(const un_pcm *pcm, const double *restrict row, size_t count,
-                       uint8_t *restrict stored, size_t stride, un_pcm_losses *losses) {
+INLINE void encode_integers(const un_pcm *pcm, const double *restrict row, size_t count,
+                            uint8_t *restrict stored, size_t stride, un_pcm_losses *losses) {
     int32_t codes[CODE_BLOCK];
     uint32_t bits = 8 * pcm->bytes;
     uint32_t middle = pcm->kind == UN_UNSIGNED ? 1U << (bits - 1) : 0;
-    if (pcm->kind != UN_FLOATING)
-        un_pcm_quantise(row, count, pcm->step, pcm->zero + middle * pcm->step, bits, codes, losses);
-    switch (TYPE(pcm->kind == UN_FLOATING ? UN_FLOATING : UN_SIGNED, pcm->bytes)) {
-    case TYPE(UN_FLOATING, 4): STORE_EACH(float, row[n]);
-    case TYPE(UN_FLOATING, 8): STORE_EACH(double, row[n]);
-    case TYPE(UN_SIGNED, 1): STORE_EACH(uint8_t, codes[n] + middle);
-    case TYPE(UN_SIGNED, 2): STORE_EACH(uint16_t, codes[n] + middle);
-    case TYPE(UN_SIGNED, 4): STORE_EACH(uint32_t, codes[n] + middle);
-    case TYPE(UN_SIGNED, 3):
+    un_pcm_quantise(row, count, pcm->step, pcm->zero + middle * pcm->step, bits, codes, losses);
+    switch (bits) {
+    case 8: STORE_EACH(uint8_t, codes[n] + middle);
+    case 16: STORE_EACH(uint16_t, codes[n] + middle);
+    case 32: STORE_EACH(uint32_t, codes[n] + middle);
+    default:
         for (size_t n = 0; n < count; n++)
             for (size_t i = 0; i < 3; i++)
                 stored[3 * n * stride + i] = (uint8_t)((uint32_t)codes[n] >> 8 * i);
+    }
+}
+
+INLINE void encode_row(const un_pcm *pcm, const double *restrict row, size_t count,
+                       uint8_t *restrict stored, size_t stride, un_pcm_losses *losses) {
+    switch (TYPE(pcm->kind, pcm->bytes)) {
+    case TYPE(UN_FLOATING, 4): STORE_EACH(float, row[n]);
+    case TYPE(UN_FLOATING, 8): STORE_EACH(double, row[n]);
+    default: encode_integers(pcm, row, count, stored, stride, losses);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "base/layout.h"
 #include "base/status.h"
 
-enum { FEED_BLOCK = 1024, MOST_RATIO = 50000 };
+enum { FEED_BLOCK = 1024, MOST_RATIO = 10000 };
 static const double PASSBAND = 0.98; /* Noise in the band that is lost cannot be cancelled. */
 
 /* The samples of one channel that have been read and are still needed. */

@@ -177,7 +177,7 @@ def test_any_array_opens_in_edflib_to_within_half_a_step(unnoise, seed):
     rng = np.random.default_rng(seed)
     frames, rate = rng.choice([1, 1009, 7500]), rng.choice([0.5, 12.8, 250, 8000, 10000])
     scale = 10.0 ** rng.integers(-9, 10, 3)
-    values = (rng.standard_normal((frames, 3)) + [0, -40, 900]) * scale
+    values = (rng.standard_normal((frames, 3)) + np.array([0, -40, 900])) * scale
     values[:, 0] = rng.integers(-30000, 30000, frames)
     np.save(unnoise.folder / "in.npy", values)
     output = ("out.edf", "out.bdf")[seed % 2]

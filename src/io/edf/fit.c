@@ -79,12 +79,15 @@ un_edf_scale un_edf_fit_scale(const un_range *range, const un_channel *channel,
 
 /* Lower is better. A wrong rate is the worst, then padding, then a duration far from a second. */
 static double record_cost(int64_t length, int64_t frames, double rate) {
+    enum { PER_PADDED_SECOND = 100 };
     const double wrong_rate = 1e10, padding = 1e4; /* So one part in a million equals padding. */
     char text[UN_NUMBER_BYTES];
     double duration = (double)length / rate;
     double error = fabs(un_edf_round(text, duration, 0) / duration - 1);
     if (frames / length >= MOST_RECORDS || strpbrk(text, "eE")) return DBL_MAX;
-    return wrong_rate * error + (frames % length ? padding : 0) + fabs(log(duration));
+    double padded = (double)((length - frames % length) % length) / rate;
+    return wrong_rate * error + (padded > 0 ? padding + PER_PADDED_SECOND * padded : 0) +
+           fabs(log(duration));
 }
 
 size_t un_edf_fit_record(int64_t frames, double rate, size_t frame_bytes) {
@@ -93,8 +96,9 @@ size_t un_edf_fit_record(int64_t frames, double rate, size_t frame_bytes) {
     double least_cost = DBL_MAX;
     for (int64_t i = 1; i <= longest && (i <= NEIGHBOURS || i * i <= frames); i++) {
         bool divides = frames % i == 0;
-        int64_t seconds = i <= NEIGHBOURS ? llrint(fmin(rate * (double)i, INT32_MAX)) : 0;
-        const int64_t lengths[] = {divides ? i : 0, divides ? frames / i : 0, seconds};
+        double seconds = i <= NEIGHBOURS ? fmin(rate * (double)i, INT32_MAX) : 0;
+        const int64_t lengths[] = {divides ? i : 0, divides ? frames / i : 0, llrint(seconds),
+                                   llrint(seconds / 100)};
         for (size_t k = 0; k < UN_COUNT(lengths); k++) {
             if (lengths[k] < 1 || lengths[k] > longest) continue;
             double cost = record_cost(lengths[k], frames, rate);

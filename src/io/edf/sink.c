@@ -136,11 +136,12 @@ static un_status finish_edf(un_file_sink *file, un_error *err) {
 
     const un_edf_stretch whole[] = {{0, 0}, {edf->records, 0}};
     const un_edf_stretch *stretch = edf->split ? edf->like->stretch : whole;
-    for (int64_t record = 0; record < edf->records; record++) {
-        if (record == stretch[1].first_record) stretch++;
-        int64_t first_frame = stretch->first_frame * (int64_t)edf->split +
-                              (record - stretch->first_record) * (int64_t)edf->record_frames;
-        UN_TRY(write_record(edf, record, first_frame, &buffers, err));
+    for (size_t left = edf->split ? edf->like->stretches : 1; left--; stretch++) {
+        int64_t frame = stretch->first_frame * (int64_t)edf->split;
+        for (int64_t record = stretch->first_record; record < stretch[1].first_record; record++) {
+            UN_TRY(write_record(edf, record, frame, &buffers, err));
+            frame += (int64_t)edf->record_frames;
+        }
     }
     un_pcm_note_losses(&file->notes, &buffers.losses);
     return UN_OK;

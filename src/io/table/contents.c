@@ -118,7 +118,8 @@ static bool holds_time(const un_table *table, const un_column *column) {
     if (column->kind == UN_CELL_CLOCK || un_is_one_of(label, "time|timestamp|zeit|time (s)|"))
         return true;
     if (un_is_one_of(label, "x_value|x value|x-axis|")) return advances(t);
-    if (un_is_one_of(label, "x|") && t->has_fraction && t->values > MANY_STEPS) return is_axis(table, t);
+    if (un_is_one_of(label, "x|") && t->has_fraction && t->values > MANY_STEPS)
+        return is_axis(table, t);
     if (un_mentions(column->label, "t|") && !named_unit(column))
         return is_axis(table, t); /* Or heat. */
     if (names_time(column)) return advances(t) || (t->rises == 0 && t->falls > 0);
@@ -147,7 +148,7 @@ static un_content content_of(const un_table *table, const un_column *column, boo
 
 static un_status apply_time_option(un_table *table, un_error *err) {
     const char *name = table->options->time_column;
-    bool found = strcmp(name, "none") == 0;
+    bool has_none = strcmp(name, "none") == 0, found = has_none;
     int64_t number = 0;
     un_span_integer(un_span_of(name), 1, UN_MAX_CHANNELS, &number);
     for (un_column *column = table->column; column < table->column + table->columns; column++) {
@@ -155,9 +156,8 @@ static un_status apply_time_option(un_table *table, un_error *err) {
         bool is_named = !found && (column->channel + 1 == number ||
                                    un_label_matches(column->label, name, strlen(name)));
         if (column->content == UN_HOLDS_TIME)
-            column->content = strcmp(name, "none") || column->kind == UN_CELL_CLOCK
-                                  ? UN_HOLDS_COUNTER
-                                  : UN_HOLDS_SIGNAL;
+            column->content =
+                has_none && column->kind != UN_CELL_CLOCK ? UN_HOLDS_SIGNAL : UN_HOLDS_COUNTER;
         if (is_named) column->content = UN_HOLDS_TIME;
         found |= is_named;
     }

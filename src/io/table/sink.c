@@ -181,7 +181,7 @@ static un_status begin_table(un_file_sink *file, un_error *err) {
 
     table->separator =
         strcmp(file->format, "tsv") == 0 || strcmp(file->format, "txt") == 0 ? '\t' : ',';
-    table->adds_time = layout->rate > 0;
+    table->adds_time = layout->rate > 0 && layout->channels < UN_MAX_CHANNELS;
     for (uint32_t c = 0; c < layout->channels; c++)
         if (layout->channel[c].content == UN_HOLDS_TIME) table->adds_time = false;
     if (table->adds_time || layout->channels > 1 || layout->channel[0].label) put_heading(table);
@@ -196,7 +196,7 @@ static un_status write_table(un_file_sink *file, const double *const *rows, size
         if (table->like) UN_TRY(un_rows_next(&table->rows, &found, err));
         if (!found)
             return UN_FAIL(err, UN_EDATA, "%s got more rows than its input has", file->sink.name);
-        if (table->rewrites)
+        if (table->like && table->rewrites)
             UN_TRY(rewrite_row(table, rows, n, err));
         else
             put_row(table, rows, n);

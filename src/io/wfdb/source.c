@@ -27,6 +27,7 @@ typedef struct un_wfdb_cursor {
 /* The signals of one file. */
 typedef struct {
     const un_wfdb_header *segment;
+    const un_wfdb_format *format; /* NULL if nothing is stored. */
     size_t first, end;
     int64_t frame_samples;
 } group;
@@ -57,7 +58,7 @@ static un_status open_segment(un_wfdb_source *wfdb, un_error *err) {
 static un_status unpack_frames(cursor *at, const group *g, int64_t first, size_t frames,
                                const int32_t **codes, un_error *err) {
     const un_wfdb_signal *signal = &g->segment->signal[g->first];
-    const un_wfdb_format *format = signal->format;
+    const un_wfdb_format *format = g->format;
     int64_t sample = first * g->frame_samples;
     size_t skipped = (size_t)(sample % format->samples), got;
     size_t groups = un_divide_up(skipped + frames * (size_t)g->frame_samples, format->samples);
@@ -131,11 +132,11 @@ static un_status read_block(cursor *at, const group *g, int64_t first, size_t fr
         if (signal->channel < 0) continue;
         int64_t left = g->segment->stored - first - signal->skew;
         size_t each = (size_t)signal->per_frame, stride = (size_t)g->frame_samples;
-        size_t count = signal->format && left > 0 ? un_min(frames, (size_t)left) : 0;
+        size_t count = g->format && left > 0 ? un_min(frames, (size_t)left) : 0;
         double *row = rows[signal->channel] + to * each;
         un_fill_gap(row, count, frames - count, each);
         if (count == 0) continue;
-        bool differences = signal->format->code == UN_WFDB_DIFFERENCES;
+        bool differences = g->format->code == UN_WFDB_DIFFERENCES;
         if (differences && at->state[s].summed < first + signal->skew) {
             UN_TRY(catch_up(at, g, s, place, first + signal->skew, err));
             unpacked_skew = -1;
@@ -160,6 +161,7 @@ static un_status read_in_segment(un_wfdb_source *wfdb, size_t frames, double *co
     for (uint32_t c = 0; c < wfdb->file.source.layout.channels; c++)
         if (!present[c]) un_fill_gap(rows[c], to, frames, wfdb->file.channel[c].per_frame);
     for (; g.first < g.segment->signals; g.first = g.end) {
+        g.format = g.segment->signal[g.first].format;
         g.end = un_wfdb_group(g.segment, g.first, &g.frame_samples);
         for (size_t done = 0, count; done < frames; done += count) {
             count = un_min(frames - done, block_frames(&g));
