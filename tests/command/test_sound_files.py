@@ -188,3 +188,12 @@ def test_an_array_keeps_its_shape(unnoise, shape, channels):
 def test_other_arrays_are_refused_by_name(unnoise, values, words):
     np.save(unnoise.folder / "in.npy", values)
     assert words in unnoise.run("info", "in.npy", status=1).message
+
+
+def test_a_cleaned_peak_beyond_full_scale_is_clamped_not_wrapped(unnoise):
+    samples = np.full((1000, 2), -16000, np.int16)
+    samples[900, 0] = 17100
+    name = unnoise.write("in.wav", samples)
+    message = unnoise.run("cancel", name, "--reference-channel", 2, *SHORT_FILTER, "-o", "out.wav").message
+    assert "1 sample was clamped" in message
+    assert unnoise.read("out.wav")[900] == 32767
