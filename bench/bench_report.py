@@ -44,7 +44,9 @@ def main() -> None:
         for command, rounds in commands:
             wall, cpu = measure(folder, command, rounds)
             print(f"| `{command}` | {wall:.1f} | {cpu:.1f} |", flush=True)
-        print(f"\nThe files hold an hour at {RATE} Hz. The report has {(folder / 'r.html').stat().st_size / 1e6:.1f} MB.")
+        print(
+            f"\nThe files hold an hour at {RATE} Hz. The report has {(folder / 'r.html').stat().st_size / 1e6:.1f} MB."
+        )
 
 
 if __name__ == "__main__":

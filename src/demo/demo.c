@@ -21,6 +21,8 @@ typedef struct {
 
 static const experiment experiments[] = {
     {"room", un_demo_room, un_make_voice, 16000, 10},
+    {"song", un_demo_song, un_make_music, 16000, 10},
+    {"telephone", un_demo_telephone, un_make_voice, 8000, 10},
     {"projective", un_demo_projective, NULL, 100, 5},
     {"separation", un_demo_separation, un_make_voice, 8000, 10},
 };
@@ -127,9 +129,8 @@ un_status un_demo_try(un_demo *demo, const un_trial *plan, const un_trial **done
     return un_trial_run(trial, demo->rate, demo->task->machine.threads, demo->seed, err);
 }
 
-double un_demo_snr_db(const un_demo *demo, const double *clean, const double *estimate,
-                      double from) {
+double un_demo_snr_db(const un_demo *demo, const double *estimate, double from) {
     size_t start = (size_t)(from * (double)demo->count);
-    double snr = un_snr_db(clean + start, estimate + start, demo->count - start);
+    double snr = un_snr_db(demo->signal + start, estimate + start, demo->count - start);
     return round(10 * snr) / 10 + 0.0; /* Adding 0 turns -0 into 0. */
 }

@@ -56,16 +56,16 @@ un_status un_demo_try(un_demo *demo, const un_trial *plan, const un_trial **done
 UN_PRINTF(2, 3) void un_demo_row(un_demo *demo, const char *format, ...);
 /* Puts the table on the page, in the text and in the facts, and starts another. */
 void un_demo_table(un_demo *demo, const char *title);
-/* The SNR of an estimate of `clean`, to a tenth of a dB, from a share of the length on. */
-double un_demo_snr_db(const un_demo *demo, const double *clean, const double *estimate,
-                      double from);
+/* The SNR of an estimate of the signal, to a tenth of a dB, from a share of the length on. */
+double un_demo_snr_db(const un_demo *demo, const double *estimate, double from);
 
-/* Sounds are copied to a common gain, kept for writing, and put on the page. */
+/* Sounds are copied to a common gain, kept for writing, and put on the page. One whose
+ * samples are NULL is left out. */
 void un_demo_play(un_demo *demo, const un_demo_sound *sounds, size_t count);
 /* The pictures of a trial that was reported, under a heading: all, or its job's own. */
 void un_demo_show(un_demo *demo, const un_trial *trial, const char *title, bool all);
-/* How the error of each estimate of `clean` falls with time. */
-void un_demo_plot_errors(un_demo *demo, const char *title, const double *clean, const un_key *keys,
-                         const double *const *estimates, size_t count);
+/* How far the output of each trial is from the signal, over time. */
+void un_demo_plot_errors(un_demo *demo, const char *title, const un_key *keys,
+                         const un_trial *const *trials, size_t count);
 
 #endif

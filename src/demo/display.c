@@ -71,16 +71,20 @@ void un_demo_play(un_demo *demo, const un_demo_sound *sounds, size_t count) {
     double **scaled = un_demo_rows(demo, count), peak = 0;
     if (!scaled) return;
     un_clip clips[UN_DEMO_SOUNDS];
-    for (size_t i = 0; i < count; i++) peak = fmax(peak, un_peak(sounds[i].samples, demo->count));
-    for (size_t i = 0; i < count; i++) {
-        for (size_t n = 0; n < demo->count; n++)
-            scaled[i][n] = sounds[i].samples[n] * file_peak / peak;
-        demo->sounds[i] = (un_demo_sound){sounds[i].file, sounds[i].title, scaled[i]};
-        clips[i] = (un_clip){sounds[i].title, scaled[i]};
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (sounds[i].samples) demo->sounds[kept++] = sounds[i];
+    for (size_t i = 0; i < kept; i++)
+        peak = fmax(peak, un_peak(demo->sounds[i].samples, demo->count));
+    for (size_t i = 0; i < kept; i++) {
+        un_demo_sound *sound = &demo->sounds[i];
+        un_demo_mix(demo, scaled[i], scaled[i], file_peak / peak, sound->samples);
+        sound->samples = scaled[i];
+        clips[i] = (un_clip){sound->title, sound->samples};
     }
     if (!un_is_playable(demo->rate)) return;
     un_section_begin(&demo->page, "Listen", "All clips share one volume.");
-    un_draw_clips(&demo->page, clips, count, un_min(demo->count, un_clip_room(count)), demo->rate);
+    un_draw_clips(&demo->page, clips, kept, un_min(demo->count, un_clip_room(count)), demo->rate);
     un_section_end(&demo->page);
 }
 
@@ -92,35 +96,50 @@ void un_demo_show(un_demo *demo, const un_trial *trial, const char *title, bool 
     un_report_draw(trial->report, &demo->page, all);
 }
 
-void un_demo_plot_errors(un_demo *demo, const char *title, const double *clean, const un_key *keys,
-                         const double *const *estimates, size_t count) {
-    enum { STEPS = 100 };
+enum { ERROR_STEPS = 30, FIRST_STEP = 16 };
+
+/* Steps grow with time, so that fast and slow learning both show. */
+static size_t step_start(const un_demo *demo, size_t step) {
+    double growth = (double)demo->count / FIRST_STEP;
+    return step ? un_min(demo->count,
+                         (size_t)(FIRST_STEP * pow(growth, ((double)step - 1) / (ERROR_STEPS - 1))))
+                : 0;
+}
+
+static void measure_errors(const un_demo *demo, const double *estimate, double *db) {
     const double deepest_db = -100;
-    double **db = un_pool_rows(&demo->page.pool, count, STEPS);
-    if (!db) return;
-    size_t step = demo->count / STEPS;
-    double level = un_measure_level(clean, demo->count, demo->task->machine.isa).deviation;
-    un_plot plot = {.x = {"time (s)", 0, (double)demo->count / demo->rate},
-                    .y = un_axis_empty("error (dB)"),
-                    .shape = UN_TALL,
-                    .keys = keys,
-                    .key_count = count};
+    double level = un_measure_level(demo->signal, demo->count, demo->task->machine.isa).deviation;
+    for (size_t k = 0; k < ERROR_STEPS; k++) {
+        size_t from = step_start(demo, k), length = step_start(demo, k + 1) - from;
+        double error = un_score(demo->signal + from, estimate + from, length, 0).error_rms;
+        db[k] = fmax(20 * log10(error / level), deepest_db);
+    }
+}
+
+void un_demo_plot_errors(un_demo *demo, const char *title, const un_key *keys,
+                         const un_trial *const *trials, size_t count) {
+    double db[UN_COLOURS][ERROR_STEPS], ms = 1000 / demo->rate;
+    un_key shown[UN_COLOURS];
+    un_plot plot = {
+        .x = {"time (ms)", FIRST_STEP * ms, (double)demo->count * ms, .scale = UN_LOGARITHMIC},
+        .y = un_axis_empty("error (dB)"),
+        .shape = UN_TALL,
+        .keys = shown};
     for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < STEPS; k++) {
-            double error = un_score(clean + k * step, estimates[i] + k * step, step, 0).error_rms;
-            db[i][k] = fmax(deepest_db, 20 * log10(error / level));
-            un_axis_include(&plot.y, db[i][k]);
-        }
+        if (!trials[i]->output) continue;
+        measure_errors(demo, trials[i]->output, db[plot.key_count]);
+        for (size_t k = 0; k < ERROR_STEPS; k++) un_axis_include(&plot.y, db[plot.key_count][k]);
+        shown[plot.key_count++] = keys[i];
     }
     un_axis_pad(&plot.y, 0);
     un_section_begin(&demo->page, title,
                      "How far each result is from the clean signal. At 0 dB the error is as strong "
-                     "as that signal; lower is better, and the plot stops at -100 dB.");
+                     "as that signal; lower is better, down to a floor of -100 dB.");
     un_plot_begin(&plot, &demo->page);
-    for (size_t i = 0; i < count; i++) {
-        un_pen pen = un_pen_down(&plot, keys[i].colour, keys[i].stroke);
-        for (size_t k = 0; k < STEPS; k++)
-            un_pen_to(&pen, ((double)k + 0.5) * (double)step / demo->rate, db[i][k]);
+    for (size_t i = 0; i < plot.key_count; i++) {
+        un_pen pen = un_pen_down(&plot, shown[i].colour, shown[i].stroke);
+        for (size_t k = 0; k < ERROR_STEPS; k++)
+            un_pen_to(&pen, (double)step_start(demo, k + 1) * ms, db[i][k]);
         un_pen_up(&pen);
     }
     un_plot_end(&plot);

@@ -27,8 +27,8 @@ un_status un_demo_room(un_demo *demo, un_error *err) {
     UN_TRY(un_demo_try(demo, &plan, &ours, err));
 
     un_verdict *verdict = &demo->task->verdict;
-    double before = un_demo_snr_db(demo, talker, primary, 0);
-    double after = un_demo_snr_db(demo, talker, ours->output, 0);
+    double before = un_demo_snr_db(demo, primary, 0);
+    double after = un_demo_snr_db(demo, ours->output, 0);
     un_say(verdict, "A talker under noise in a room: SNR %.1f dB before, %.1f dB after.", before,
            after);
     un_say(verdict, "One microphone hears the talker and the noise with its echoes, a second the "
@@ -37,8 +37,7 @@ un_status un_demo_room(un_demo *demo, un_error *err) {
     un_fact(verdict, "snr_after_db", cJSON_CreateNumber(after));
     un_demo_row(demo, "method\tSNR (dB)");
     un_demo_row(demo, "none\t%.1f", before);
-    un_demo_row(demo, "cancel --method nlms\t%.1f",
-                un_demo_snr_db(demo, talker, textbook->output, 0));
+    un_demo_row(demo, "cancel --method nlms\t%.1f", un_demo_snr_db(demo, textbook->output, 0));
     un_demo_row(demo, "cancel\t%.1f", after);
     un_demo_table(demo, "The textbook filter and the default, neither tuned");
 

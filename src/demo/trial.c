@@ -5,6 +5,12 @@
 #include "base/status.h"
 #include "demo/demo.h"
 
+void un_trial_set(un_trial *trial, const char *name, const char *value) {
+    size_t used = 0;
+    while (trial->settings[used].name) used++;
+    trial->settings[used].name = name, trial->settings[used].value = value;
+}
+
 static un_status open_sources(un_trial *trial, double rate, un_error *err) {
     for (size_t i = 0; i < UN_TRIAL_SOURCES && trial->sources[i].samples; i++) {
         const un_trial_source *given = &trial->sources[i];

@@ -30,6 +30,8 @@ typedef struct {
     un_sink *sink;
 } un_trial;
 
+/* Adds a setting after those that it has. */
+void un_trial_set(un_trial *trial, const char *name, const char *value);
 /* Close the trial afterwards, even if this fails. Data at 8 kHz or more count as sound. */
 un_status un_trial_run(un_trial *trial, double rate, uint32_t threads, uint32_t seed,
                        un_error *err);

@@ -71,8 +71,10 @@ static size_t spreading_ticks(const un_axis *axis, int most, un_tick *ticks) {
     int decades = axis->scale == UN_LOGARITHMIC ? 6 : 3;
     size_t count = 0;
     double top = pow(10, floor(log10(axis->high))), spacing = 0.65 / most;
+    bool decades_only =
+        axis->scale == UN_LOGARITHMIC && log(2) < spacing * log(axis->high / axis->low);
     for (int d = 0; d < decades; d++) {
-        for (int i = 2; i >= 0 && count < UN_MOST_TICKS; i--)
+        for (int i = decades_only ? 0 : 2; i >= 0 && count < UN_MOST_TICKS; i--)
             count += place_tick(axis, round_numbers[i] * top / pow(10, d), DIGITS, &ticks[count]) &&
                      (count == 0 || ticks[count - 1].share - ticks[count].share >= spacing);
     }

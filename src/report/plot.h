@@ -13,7 +13,7 @@ typedef enum { UN_STRIP, UN_LOW, UN_TALL, UN_SQUARE } un_plot_shape;
 typedef enum { UN_LINE, UN_CURVE, UN_FAINT, UN_DOTS, UN_MARKS, UN_NODES, UN_BARS } un_stroke;
 
 /* Colours, in the order in which to use them. */
-enum { UN_BEFORE, UN_AFTER, UN_THIRD, UN_FOURTH, UN_GREY, UN_COLOURS = 8 };
+enum { UN_BEFORE, UN_AFTER, UN_THIRD, UN_FOURTH, UN_GREY, UN_SIXTH, UN_SEVENTH, UN_COLOURS = 8 };
 
 typedef struct {
     const char *name;

@@ -63,11 +63,11 @@ void un_draw_waveforms(un_page *page, const char *title, const un_view *view) {
     un_section_end(page);
 }
 
-/* The start of the piece of the excerpt that varies most. */
+/* The start of the piece that varies most. A filter may still be learning in the first half. */
 static size_t liveliest_piece(const un_trace *trace, size_t length) {
-    size_t best = 0;
+    size_t best = trace->excerpt_length / 2;
     double most = 0;
-    for (size_t at = 0; at + length <= trace->excerpt_length; at += length) {
+    for (size_t at = best; at + length <= trace->excerpt_length; at += length) {
         double deviation = un_measure_level(trace->excerpt + at, length, un_isa_best()).deviation;
         if (deviation > most) most = deviation, best = at;
     }
