@@ -49,6 +49,7 @@ typedef struct {
     uint32_t sources; /* At least 1. */
     uint32_t method;  /* The un_separate_method that made the result; never AUTO. */
     uint32_t iterations;
+    uint32_t gaussian; /* For NEWTON: how many sources are too Gaussian and alike to tell apart. */
     bool converged;
     bool delayed;       /* The channels lag each other, so the mixture is not instantaneous. */
     size_t frames;      /* How many it learnt from: those without a gap. */

@@ -2,6 +2,7 @@
 #include "jobs/separate.h"
 
 enum { MOST_LISTED = 6, LARGEST_MATRIX = 64 };
+static const double LONGEST_DRY_FRAME = 0.1; /* Seconds. A room needs longer ones. */
 enum { FRAMES_PER_WEIGHT = 10 }; /* With fewer, chance alone makes components look independent. */
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
@@ -9,6 +10,11 @@ static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 /* The number that the user knows a target by. */
 static uint32_t number_of(const un_feed *feed, uint32_t target) {
     return feed->channel_of[target] + 1;
+}
+
+static bool is_room(const un_feed *feed, const un_separation *found) {
+    return found->method == UN_SEPARATE_IVA &&
+           (double)found->reach > LONGEST_DRY_FRAME * feed->rate;
 }
 
 static void record_sources(const un_feed *feed, const un_separation *found) {
@@ -32,6 +38,8 @@ static void record(const un_feed *feed, const un_separation *found) {
     un_fact(verdict, "sources", cJSON_CreateNumber(found->sources));
     un_fact(verdict, "rank", cJSON_CreateNumber(found->rank));
     un_fact(verdict, "instantaneous", cJSON_CreateBool(!found->delayed));
+    un_fact(verdict, "room", cJSON_CreateBool(is_room(feed, found)));
+    un_fact(verdict, "gaussian_sources", cJSON_CreateNumber(found->gaussian));
     un_fact(verdict, "converged", cJSON_CreateBool(found->converged));
     un_fact(verdict, "iterations", cJSON_CreateNumber(found->iterations));
     un_fact(verdict, "learnt_frames", cJSON_CreateNumber((double)found->frames));
@@ -42,21 +50,23 @@ static void record(const un_feed *feed, const un_separation *found) {
     record_sources(feed, found);
 }
 
-static void say_outcome(un_verdict *verdict, const un_separation *found) {
+static void say_outcome(const un_feed *feed, const un_separation *found) {
     static const char *const names[] = {[UN_SEPARATE_FASTICA] = "FastICA",
                                         [UN_SEPARATE_NEWTON] = "Maximum likelihood (newton)",
                                         [UN_SEPARATE_IVA] = "Independent vector analysis (iva)"};
+    un_verdict *verdict = &feed->task->verdict;
     if (found->rank == 0) {
         un_say(verdict, "Nothing varies in the input, so there is nothing to separate.");
-    } else if (found->sources == 1 && found->method != UN_SEPARATE_IVA) {
+    } else if (found->sources == 1) {
         un_say(verdict, "Found 1 source in %u channel%s, so there is nothing to separate.%s",
                found->channels, plural(found->channels),
                found->channels == 1 ? " That needs a channel for each source." : "");
     } else {
-        un_say(verdict, "Separated %u source%s from %u channels, as %s.", found->sources,
-               plural(found->sources), found->channels,
-               found->method == UN_SEPARATE_IVA ? "a mixture with delays or in a room"
-                                                : "an instantaneous mixture");
+        un_say(verdict, "Separated %u sources from %u channels, as %s.", found->sources,
+               found->channels,
+               is_room(feed, found)               ? "a mixture in a room"
+               : found->method == UN_SEPARATE_IVA ? "a mixture with short delays"
+                                                  : "an instantaneous mixture");
         un_say(verdict, "%s %s %u iteration%s.", names[found->method],
                found->converged ? "converged in" : "did not converge in", found->iterations,
                plural(found->iterations));
@@ -65,19 +75,24 @@ static void say_outcome(un_verdict *verdict, const un_separation *found) {
 
 static void say_doubts(un_verdict *verdict, const un_separation *found,
                        const un_separator_options *options) {
-    bool in_room = found->method == UN_SEPARATE_IVA;
-    if (found->delayed && !in_room)
+    static const char *const remedies[] = {
+        [UN_SEPARATE_FASTICA] = "FastICA cannot tell Gaussian sources apart; try the default "
+                                "method, or more --iterations.",
+        [UN_SEPARATE_NEWTON] = "Try fewer --sources, or more --iterations.",
+        [UN_SEPARATE_IVA] = "They may be steady noises, have moved, or be more than the channels."};
+    if (found->delayed && found->method != UN_SEPARATE_IVA)
         un_say(verdict,
                "The mixture is not instantaneous: the channels lag each other, as in a room, so "
-               "the outputs are still mixed. Leave out --method, or use --method iva.");
+               "the outputs are still mixed. %s",
+               options->method == UN_SEPARATE_AUTO
+                   ? "For so many sources, ask for --method iva and --sources (16 at most)."
+                   : "Leave out --method.");
+    else if (found->gaussian)
+        un_say(verdict,
+               "%u of the sources are Gaussian and alike, so they cannot be told from each other.",
+               found->gaussian);
     else if (!found->converged)
-        un_say(verdict, "Some sources may still be mixed. %s",
-               in_room ? "They may have moved, or be more than the channels."
-               : options->method == UN_SEPARATE_FASTICA
-                   ? "FastICA cannot tell Gaussian sources apart; try the default method, or more "
-                     "--iterations."
-                   : "Sources that are alike and Gaussian cannot be told apart; try fewer "
-                     "--sources, or more --iterations.");
+        un_say(verdict, "Some sources may still be mixed. %s", remedies[found->method]);
     size_t needed = FRAMES_PER_WEIGHT * (size_t)found->sources * found->sources;
     if (found->sources > 1 && found->frames < needed)
         un_say(verdict, "%zu samples are too few to trust: %u sources need at least %zu.",
@@ -110,15 +125,10 @@ static void say_channels(const un_feed *feed, const un_separation *found,
                "average reference.",
                found->channels - unused, found->rank);
     if (found->sources == found->rank || options->sources) return;
-    if (found->method == UN_SEPARATE_IVA && found->sources == UN_USUAL_ROOM_SOURCES)
-        un_say(verdict,
-               "Only the strongest %u components were separated; --sources sets another number.",
-               found->sources);
-    else
-        un_say(verdict,
-               "The rank falls to %u without what is only the sensors' noise or rounding; "
-               "--sources %u keeps that too.",
-               found->sources, found->rank);
+    un_say(verdict,
+           "Without what seems to be only %s, the rank is %u; --sources sets another count.",
+           found->method == UN_SEPARATE_IVA ? "echo or noise" : "the sensors' noise or rounding",
+           found->sources);
 }
 
 static void say_amplitudes(const un_feed *feed, const un_separation *found, uint32_t wanted) {
@@ -147,7 +157,7 @@ void un_separate_verdict(const un_feed *feed, const un_separation *found,
                          const un_separator_options *options, double learnt_share) {
     un_verdict *verdict = &feed->task->verdict;
     record(feed, found);
-    say_outcome(verdict, found);
+    say_outcome(feed, found);
     if (found->rank == 0) return;
     say_doubts(verdict, found, options);
     say_channels(feed, found, options);

@@ -12,22 +12,29 @@ typedef struct {
      * step changes in the same way. */
     float *sources;
     float *mixing; /* For each source: its column of the mixing matrix. */
-    size_t count, frames;
+    size_t count, inputs, frames;
 } un_band;
 
 static inline float *un_band_source(const un_band *band, size_t k) {
-    return band->sources + k * (band->frames + band->count) * UN_COMPLEX_BAND;
+    return band->sources + k * (band->frames + band->inputs) * UN_COMPLEX_BAND;
 }
 
 static inline float *un_band_column(const un_band *band, size_t k) {
-    return band->mixing + k * band->count * UN_COMPLEX_BAND;
+    return band->mixing + k * band->inputs * UN_COMPLEX_BAND;
 }
 
 typedef struct {
     /* One step for each source. `weights` holds 1 / variance for each source, frame and bin. */
     void (*steer)(const un_band *band, const float *weights);
+    /* The sum of a conj(b) over `count` values. */
+    void (*correlate)(float sum[UN_COMPLEX_BAND], const float *a, const float *b, size_t count);
+    /* to += by from, for `count` values and a single `by`. */
+    void (*add_multiple)(float *to, const float *by, const float *from, size_t count);
     /* sums += |values|^2, for `count` values. */
     void (*add_power)(float *sums, const float *values, size_t count);
+    /* These add up `count` values of a band: their powers, or the logarithms of real ones. */
+    void (*sum_power)(float sums[UN_BAND], const float *values, size_t count);
+    void (*sum_logs)(float sums[UN_BAND], const float *reals, size_t count);
     /* Turns each source's power into weights. Its variance is the power, averaged with the frames
      * on both sides if `smooth`, plus `leak` times that of all sources, plus `floor` times its
      * mean over time. */

@@ -1,7 +1,7 @@
 /* The step is that of R. Scheibler and N. Ono, "Fast and stable blind source separation with rank-1
  * updates", 2020. It inverts no matrix, so it is safe in float and runs on many bins at once. */
-#include "kernels/cvec.h"
 #include "kernels/iva.h"
+#include "kernels/vmath.h"
 
 enum { GROUPS = UN_BAND / LANES };
 #define EACH_GROUP(g)                                                                              \
@@ -21,7 +21,7 @@ UN_INLINE void set_value(float *values, size_t t, int g, cvec z) {
 }
 
 /* to += by from */
-UN_INLINE void add_multiple(float *to, const cvec by[GROUPS], const float *from, size_t count) {
+UN_INLINE void accumulate(float *to, const cvec by[GROUPS], const float *from, size_t count) {
     for (size_t t = 0; t < count; t++) {
         EACH_GROUP(g) set_value(to, t, g, cmadd(by[g], value_at(from, t, g), value_at(to, t, g)));
     }
@@ -45,8 +45,8 @@ static void take_out(const un_band *band, size_t m, size_t k, const float *weigh
         share[g] = cscale(share[g], 1 / (power[g] + EMPTY));
         minus[g] = (cvec){-share[g].re, -share[g].im};
     }
-    add_multiple(target, minus, pivot, band->frames + band->count);
-    add_multiple(un_band_column(band, k), share, un_band_column(band, m), band->count);
+    accumulate(target, minus, pivot, band->frames + band->inputs);
+    accumulate(un_band_column(band, k), share, un_band_column(band, m), band->inputs);
 }
 
 static void normalise(const un_band *band, size_t k, const float *weights) {
@@ -62,10 +62,10 @@ static void normalise(const un_band *band, size_t k, const float *weights) {
         level[g] = vselect(level[g] > EMPTY, vsqrt(level[g] / (float)band->frames), vsplat(1));
         gain[g] = 1 / level[g];
     }
-    for (size_t t = 0; t < band->frames + band->count; t++) {
+    for (size_t t = 0; t < band->frames + band->inputs; t++) {
         EACH_GROUP(g) set_value(source, t, g, cscale(value_at(source, t, g), gain[g]));
     }
-    for (size_t j = 0; j < band->count; j++) {
+    for (size_t j = 0; j < band->inputs; j++) {
         EACH_GROUP(g) set_value(column, j, g, cscale(value_at(column, j, g), level[g]));
     }
 }
@@ -78,10 +78,35 @@ static void steer(const un_band *band, const float *weights) {
     }
 }
 
+static void correlate(float sum[UN_COMPLEX_BAND], const float *a, const float *b, size_t count) {
+    cvec sums[GROUPS] = {0};
+    for (size_t t = 0; t < count; t++) {
+        EACH_GROUP(g) sums[g] = cmadd_conj(value_at(a, t, g), value_at(b, t, g), sums[g]);
+    }
+    EACH_GROUP(g) set_value(sum, 0, g, sums[g]);
+}
+
+static void add_multiple(float *to, const float *by, const float *from, size_t count) {
+    cvec factor[GROUPS];
+    EACH_GROUP(g) factor[g] = value_at(by, 0, g);
+    accumulate(to, factor, from, count);
+}
+
 static void add_power(float *sums, const float *values, size_t count) {
     for (size_t t = 0; t < count; t++, sums += UN_BAND) {
         EACH_GROUP(g)
         vstore(sums + g * LANES, vload(sums + g * LANES) + cpower(value_at(values, t, g)));
+    }
+}
+
+static void sum_power(float sums[UN_BAND], const float *values, size_t count) {
+    for (size_t t = 0; t < count; t++) add_power(sums, values + t * UN_COMPLEX_BAND, 1);
+}
+
+static void sum_logs(float sums[UN_BAND], const float *reals, size_t count) {
+    for (size_t t = 0; t < count; t++, reals += UN_BAND) {
+        EACH_GROUP(g)
+        vstore(sums + g * LANES, vload(sums + g * LANES) + vlog(vload(reals + g * LANES)));
     }
 }
 
@@ -141,7 +166,11 @@ static void add_product(float *sum, const float *a, const float *b, size_t strid
 }
 
 const un_iva_kernels UN_TABLE(un_iva) = {.steer = steer,
+                                         .correlate = correlate,
+                                         .add_multiple = add_multiple,
                                          .add_power = add_power,
+                                         .sum_power = sum_power,
+                                         .sum_logs = sum_logs,
                                          .weigh = weigh,
                                          .gather_product = gather_product,
                                          .scatter_power = scatter_power,

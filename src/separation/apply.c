@@ -140,7 +140,8 @@ static void restore_gaps(const applier *a, double *const *out) {
 
 static un_status find_sources(applier *a, double *const *out, un_error *err) {
     const un_separation *found = &a->s->found;
-    if (found->rank < 2) {
+    if (found->rank < 2 ||
+        (found->sources == 1 && !found->unmixing)) { /* The channel is the source. */
         memcpy(out[0], a->in[found->heard_in[0]], a->frames * sizeof(double));
         return UN_OK;
     }

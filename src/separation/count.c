@@ -15,15 +15,18 @@ enum { GRID_SAMPLES = 256 };
 /* How far chance moves a correlation: five standard errors. */
 static double slack(const un_components *z) { return 5 / sqrt((double)z->frames); }
 
+double un_excess_kurtosis(const un_components *components, size_t k) {
+    const float *x = components->samples + k * components->stride;
+    double sum = 0;
+    for (size_t t = 0; t < components->frames; t++) sum += un_square(x[t] * x[t]);
+    return sum / (double)components->frames - 3;
+}
+
 /* Whether component k is white and has no heavy tails. Lowers *least_kurtosis to its own. */
 static bool looks_like_noise(const un_components *z, size_t k, double *least_kurtosis) {
     const float *x = z->samples + k * z->stride;
-    double lagged = 0, fourth = 0;
-    for (size_t t = 0; t < z->frames; t++) {
-        lagged += x[t] * x[t + 1];
-        fourth += un_square(x[t] * x[t]);
-    }
-    double kurtosis = fourth / (double)z->frames - 3;
+    double lagged = 0, kurtosis = un_excess_kurtosis(z, k);
+    for (size_t t = 1; t < z->frames; t++) lagged += x[t - 1] * x[t];
     *least_kurtosis = fmin(*least_kurtosis, kurtosis);
     return fabs(lagged) / (double)z->frames < NOISE_CORRELATION + slack(z) &&
            kurtosis < NOISE_KURTOSIS + 5 * slack(z);

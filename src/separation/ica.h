@@ -8,6 +8,7 @@ typedef struct {
     double *matrix; /* count by count, with rows of length 1: sources = matrix components. */
     uint32_t iterations;
     bool converged;
+    uint32_t gaussian; /* As in un_separation. */
 } un_unmixing;
 
 /* Hyvarinen's symmetric fixed point with g = tanh, from the identity. It has converged when
@@ -22,17 +23,14 @@ un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate
                         un_error *err);
 
 /* Whether the components lag each other, as no instantaneous mixture's do. */
-typedef struct {
-    double evidence; /* Near 1 by chance alone. */
-    double share;    /* Of the power that is out of phase, and that no matrix can separate. */
-} un_lag;
-
-un_status un_measure_lag(un_lag *lag, const un_components *z, double rate, un_pool *pool,
-                         const un_machine *machine, un_error *err);
+un_status un_find_lag(bool *lags, const un_components *z, double rate, un_pool *pool,
+                      const un_machine *machine, un_error *err);
 
 /* The power of two nearest to `seconds`, if the recording holds enough such frames. */
 size_t un_frame_length(double seconds, double rate, size_t frames);
 /* Speech is steady for about this long. */
 #define UN_STEADY_SECONDS 0.064
+/* The mean square of the window. */
+#define UN_HANN_POWER 0.375
 
 #endif

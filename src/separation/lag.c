@@ -9,6 +9,7 @@
 
 enum { SHORTEST_FRAME = 32, LONGEST_FRAME = 1 << 17, FRAMES_PER_RECORDING = 16 };
 enum { MOST_COMPONENTS = 6, MOST_FRAMES = 192 };
+static const double CONVINCING = 3, FAINT_BIN = 1e-3, NEAR_GAUSSIAN = 0.1;
 
 size_t un_frame_length(double seconds, double rate, size_t frames) {
     size_t length = SHORTEST_FRAME;
@@ -18,28 +19,43 @@ size_t un_frame_length(double seconds, double rate, size_t frames) {
     return length;
 }
 
-static un_lag summarise(const un_stft *stft, const float *lags, const float *power, size_t pairs,
-                        size_t frames) {
-    double evidence = 0, out_of_phase = 0, total = 0;
+/* Near 1 by chance alone, and 10 or more in a room. Bins that hold no sound are left out. */
+static double evidence(const un_stft *stft, const float *lags, const float *power, size_t pairs) {
+    double mean = 0, sum = 0, weights = 0;
+    for (size_t f = 1; f + 1 < stft->bins; f++) mean += power[f] / (double)stft->bins;
     for (size_t f = 1; f + 1 < stft->bins; f++) {
         double steady = 0, by_chance = 0;
         for (size_t p = 0; p < pairs; p++) {
             steady += un_square(lags[2 * p * stft->stride + f]);
             by_chance += lags[(2 * p + 1) * stft->stride + f];
         }
-        if (by_chance > 0) evidence += steady / by_chance;
-        out_of_phase += power[f] * (steady - by_chance) / un_square((double)frames);
-        total += power[f];
+        if (by_chance == 0) continue;
+        double weight = power[f] / (power[f] + FAINT_BIN * mean);
+        sum += weight * steady / by_chance;
+        weights += weight;
     }
-    return (un_lag){evidence / (double)(stft->bins - 2), total > 0 ? out_of_phase / total : 0};
+
+    return weights > 0 ? sum / weights : 0;
 }
 
-un_status un_measure_lag(un_lag *lag, const un_components *z, double rate, un_pool *pool,
-                         const un_machine *machine, un_error *err) {
+/* Steady waves that share a harmonic keep a fixed phase there, with no delay at all. They have
+ * light tails, and whatever can be separated in a room has heavy ones. */
+static bool holds_only_waves(const un_components *z, size_t count) {
+    double sum = 0, largest = -INFINITY;
+    for (size_t k = 0; k < count; k++) {
+        double kurtosis = un_excess_kurtosis(z, k);
+        sum += kurtosis;
+        largest = fmax(largest, kurtosis);
+    }
+    return largest < NEAR_GAUSSIAN && sum < -2 * NEAR_GAUSSIAN;
+}
+
+un_status un_find_lag(bool *lags, const un_components *z, double rate, un_pool *pool,
+                      const un_machine *machine, un_error *err) {
     size_t size = un_frame_length(UN_STEADY_SECONDS, rate, z->frames);
     size_t n = un_min(z->count, MOST_COMPONENTS), pairs = n * (n - 1) / 2;
     size_t frames = un_min(z->frames / size, MOST_FRAMES);
-    *lag = (un_lag){0};
+    *lags = false;
     if (n < 2 || frames == 0) return UN_OK;
 
     un_stft stft;
@@ -47,7 +63,7 @@ un_status un_measure_lag(un_lag *lag, const un_components *z, double rate, un_po
     un_stft_init(&stft, &arena, size, size / 2, UN_STFT_HANN, machine->isa);
     arena = un_pool_arena(pool, &arena);
     float *spectra = un_pool_take(pool, 2 * n * stft.stride, sizeof(float));
-    float *lags = un_pool_take(pool, 2 * pairs * stft.stride, sizeof(float));
+    float *sums = un_pool_take(pool, 2 * pairs * stft.stride, sizeof(float));
     float *power = un_pool_take(pool, stft.stride, sizeof(float));
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
     un_stft_init(&stft, &arena, size, size / 2, UN_STFT_HANN, machine->isa);
@@ -57,8 +73,8 @@ un_status un_measure_lag(un_lag *lag, const un_components *z, double rate, un_po
         for (size_t i = 0; i < n; i++)
             un_stft_analyse(&stft, start + i * z->stride, spectra + 2 * i * stft.stride,
                             spectra + (2 * i + 1) * stft.stride);
-        un_ica_f32(machine->isa)->add_lags(lags, power, spectra, n, stft.stride);
+        un_ica_f32(machine->isa)->add_lags(sums, power, spectra, n, stft.stride);
     }
-    *lag = summarise(&stft, lags, power, pairs, frames);
+    *lags = evidence(&stft, sums, power, pairs) > CONVINCING && !holds_only_waves(z, n);
     return UN_OK;
 }

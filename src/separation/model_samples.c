@@ -13,6 +13,7 @@ enum { GRAM_SIZE = UN_BASIS_ROWS * UN_BASIS_ROWS };
  */
 static const double RELUCTANCE[UN_BASIS_TERMS] = {0, 0, 10, 10, 0, 10, 10};
 static const double RIDGE = 1e-6;
+static const double LIGHT_TAILED = 0.42; /* E[tanh^2 y] is 0.39 for a Gaussian, 0.46 if uniform. */
 
 typedef struct {
     const un_sample_model *model;
@@ -77,11 +78,12 @@ un_status un_sample_model_survey(un_sample_model *model, un_likelihood *l, bool 
     if (!all && !un_users_of(l, UN_MODEL_SAMPLES)) return UN_OK;
     UN_TRY(un_pass_run(&model->pass, add_grams, &(job){model, l, all}, model->sums,
                        l->count * GRAM_SIZE, err));
-    for (size_t i = 0; i < l->count; i++)
-        if (all || l->model[i] == UN_MODEL_SAMPLES)
-            l->merit[i][UN_MODEL_SAMPLES] =
-                fit_score(model->terms + i * UN_BASIS_TERMS, model->sums + i * GRAM_SIZE,
-                          (double)model->z->frames);
+    for (size_t i = 0; i < l->count; i++) {
+        if (!all && l->model[i] != UN_MODEL_SAMPLES) continue;
+        const double *sums = model->sums + i * GRAM_SIZE, frames = (double)model->z->frames;
+        l->merit[i][UN_MODEL_SAMPLES] = fit_score(model->terms + i * UN_BASIS_TERMS, sums, frames);
+        l->is_light_tailed[i] = sums[UN_BASIS_TANH * (UN_BASIS_ROWS + 1)] > LIGHT_TAILED * frames;
+    }
     return UN_OK;
 }
 

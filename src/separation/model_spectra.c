@@ -2,6 +2,8 @@
  * cell for the local model, and one bin of all frames for the steady one. Then
  * G_ij = E[Re(Y_i* Y_j) / v_i] and H_ij = k E[|Y_j|^2 / v_i], where k is below 1 since v_i is
  * estimated from Y_i itself. */
+#include <math.h>
+
 #include "base/common.h"
 #include "kernels/ica.h"
 #include "numeric/stft.h"
@@ -10,11 +12,10 @@
 
 enum { CELL_COEFFICIENTS = 4, FEWEST_FRAME_PAIRS = 4 };
 static const double SILENCE = 1e-9; /* Of the mean power. */
-static const double HANN_POWER = 0.375;
 
 static double slope_factor(size_t coefficients) { return 1 - 1.3 / (double)coefficients; }
 
-/* Frame `frame` of component k goes to its planes, without the bin at 0 Hz. */
+/* Frame `frame` of component k goes to its planes, without its last bin. */
 static void store_frame(const un_spectral_model *m, size_t n, size_t k, size_t frame,
                         const float *re, const float *im) {
     size_t run = un_min(m->bin_pairs, UN_TILE_CELLS);
@@ -23,7 +24,7 @@ static void store_frame(const un_spectral_model *m, size_t n, size_t k, size_t f
         float *lower = m->cells + (cell / UN_TILE_CELLS * n + k) * UN_TILE + cell % UN_TILE_CELLS +
                        frame % 2 * 2 * UN_TILE_CELLS;
         float *upper = lower + UN_TILE / 2;
-        for (size_t c = 0, bin = 2 * first + 1; c < run; c++, bin += 2) {
+        for (size_t c = 0, bin = 2 * first; c < run; c++, bin += 2) {
             lower[c] = re[bin], lower[UN_TILE_CELLS + c] = im[bin];
             upper[c] = re[bin + 1], upper[UN_TILE_CELLS + c] = im[bin + 1];
         }
@@ -39,7 +40,7 @@ un_status un_spectral_model_init(un_spectral_model *m, const un_components *z, d
     m->bin_pairs = size / 4;
     m->cell_count = m->frame_pairs * m->bin_pairs;
     m->period = un_max(m->bin_pairs, UN_TILE_CELLS);
-    m->floor = (float)(SILENCE * HANN_POWER * (double)size * CELL_COEFFICIENTS);
+    m->floor = (float)(SILENCE * UN_HANN_POWER * (double)size * CELL_COEFFICIENTS);
 
     un_stft stft;
     un_arena arena = {0};
@@ -130,10 +131,11 @@ static void fit_steady(const un_spectral_model *m, double *power, float *weights
     }
 }
 
+/* A geometric mean, so that one source that is easy to tell apart does not hide a hard one. */
 static double mean_of_others(const double *row, size_t n, size_t own) {
     double sum = 0;
-    for (size_t k = 0; k < n; k++) sum += k == own ? 0 : row[k];
-    return sum / (double)(n - 1);
+    for (size_t k = 0; k < n; k++) sum += k == own ? 0 : log(fmax(row[k], 1));
+    return exp(sum / (double)(n - 1));
 }
 
 /* Leaves E[|Y_j|^2 / v_i] under the steady model in row i of the curvature. */

@@ -19,6 +19,7 @@ typedef struct {
     un_isa isa;
     float *unmixing;
     un_source_model *model; /* For each source. */
+    bool *is_light_tailed;
     double *gradient, *curvature;
     double (*merit)[UN_MODEL_COUNT]; /* For each source: the Fisher information under each model. */
 } un_likelihood;

@@ -13,6 +13,8 @@
 enum { START_ITERATIONS = 30, FEWEST_ITERATIONS = 4, EXACTING_ITERATIONS = 30 };
 static const double START_TOLERANCE = 1e-4, TOLERANCE = 1e-5;
 static const double NEGLIGIBLE_ERRORS = 0.1; /* Standard errors of the estimate. */
+static const double INDISTINCT =
+    30; /* Over the frames: what chance adds to white noise's curvature. */
 static const double LEAST_DETERMINANT = 0.1, LONGEST_STEP = 0.5, RECOVERY = 1.2;
 
 typedef struct {
@@ -27,10 +29,14 @@ static bool is_time_to_choose(uint32_t iteration) {
     return iteration == 0 || iteration == 3 || iteration == 8;
 }
 
+/* A variance that moves makes heavy tails. A square wave or a sawtooth has bursts of high
+ * frequencies too, but that model would be blind to what leaks into it between them. */
 static void choose_models(un_likelihood *l) {
-    for (size_t i = 0; i < l->count; i++)
+    for (size_t i = 0; i < l->count; i++) {
+        if (l->is_light_tailed[i]) l->merit[i][UN_MODEL_LOCAL] = 0;
         for (un_source_model model = 0; model < UN_MODEL_COUNT; model++)
             if (l->merit[i][model] > l->merit[i][l->model[i]]) l->model[i] = model;
+    }
 }
 
 static un_status differentiate(newton *s, bool choose, un_error *err) {
@@ -84,6 +90,20 @@ static bool has_converged(double step, uint32_t iterations, size_t frames) {
     return iterations >= EXACTING_ITERATIONS && step < NEGLIGIBLE_ERRORS / sqrt((double)frames);
 }
 
+/* A pair can be told apart only if the product of its curvatures exceeds 1. */
+static uint32_t count_indistinct(const un_likelihood *l, size_t frames) {
+    size_t n = l->count;
+    double needed = 1 + INDISTINCT / (double)frames;
+    uint32_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        bool indistinct = false;
+        for (size_t j = 0; j < n; j++)
+            indistinct |= j != i && l->curvature[i * n + j] * l->curvature[j * n + i] < needed;
+        count += indistinct;
+    }
+    return count;
+}
+
 un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate,
                         uint32_t most_iterations, un_pool *pool, const un_effort *effort,
                         un_error *err) {
@@ -95,6 +115,7 @@ un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate
                       .isa = effort->machine.isa,
                       .unmixing = un_pool_take(pool, n * n, sizeof(float)),
                       .model = un_pool_take(pool, n, sizeof *s.l.model),
+                      .is_light_tailed = un_pool_take(pool, n, sizeof(bool)),
                       .gradient = un_pool_take(pool, n * n, sizeof(double)),
                       .curvature = un_pool_take(pool, n * n, sizeof(double)),
                       .merit = un_pool_take(pool, n, sizeof *s.l.merit)},
@@ -114,5 +135,6 @@ un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate
         UN_TRY(differentiate(&s, is_time_to_choose(result->iterations), err));
         result->converged = has_converged(take_step(&s), ++result->iterations, z->frames);
     }
+    result->gaussian = count_indistinct(&s.l, z->frames);
     return UN_OK;
 }

@@ -30,10 +30,10 @@ static uint32_t choose_channel(const un_whitening *w, const double *heard, uint3
     return is_loud || is_clear ? wanted : best;
 }
 
-/* `heard` has a row for each of `count` sources. Keeps the loudest found.sources of them. */
+/* `heard` has a row for each source. */
 static un_status rank_sources(un_separator *s, const un_whitening *w, const double *heard,
-                              size_t count, uint32_t wanted, un_error *err) {
-    size_t n = s->found.channels;
+                              uint32_t wanted, un_error *err) {
+    size_t n = s->found.channels, count = s->found.sources;
     double quietness[UN_SEPARATOR_MAX_CHANNELS];
     s->order = un_pool_take(&s->pool, count, sizeof *s->order);
     if (!s->order) return UN_OUT_OF_MEMORY(err);
@@ -42,7 +42,7 @@ static un_status rank_sources(un_separator *s, const un_whitening *w, const doub
         quietness[k] = -fabs(heard[k * n + channel]) * w->gain[channel];
     }
     un_order_by(s->order, quietness, count);
-    for (size_t k = 0; k < s->found.sources; k++) {
+    for (size_t k = 0; k < count; k++) {
         const double *row = heard + s->order[k] * n;
         s->heard_in[k] = choose_channel(w, row, wanted);
         s->rms[k] = fabs(row[s->heard_in[k]]);
@@ -61,7 +61,7 @@ static un_status place_rows(un_separator *s, const un_whitening *w, const double
         return UN_FAIL(err, UN_EDATA, "two of the sources cannot be told apart; ask for fewer");
     for (size_t i = 0; i < count * count; i++) columns[i] = inverse[i % count * count + i / count];
     un_matrix_multiply(heard, columns, w->colour, count, count, n, s->isa);
-    UN_TRY(rank_sources(s, w, heard, count, channel, err));
+    UN_TRY(rank_sources(s, w, heard, channel, err));
 
     for (size_t k = 0; k < count; k++) {
         const double *gains = heard + s->order[k] * n, amplitude = gains[s->heard_in[k]];
@@ -120,6 +120,7 @@ un_status un_place_in_room(un_separator *s, const un_whitening *whitening, uint3
     if (s->pool.failed) return UN_OUT_OF_MEMORY(err);
     memcpy(s->white, whitening->white, count * n * sizeof(double));
     memcpy(s->colour, whitening->colour, count * n * sizeof(double));
-    for (size_t i = 0; i < count * n; i++) heard[i] = rms_in_room(s, i / n, i % n, spectrum);
-    return rank_sources(s, whitening, heard, count, channel, err);
+    for (size_t i = 0; i < s->found.sources * n; i++)
+        heard[i] = rms_in_room(s, i / n, i % n, spectrum);
+    return rank_sources(s, whitening, heard, channel, err);
 }

@@ -6,13 +6,17 @@
 #include "base/common.h"
 #include "base/cpu.h"
 #include "base/options.h"
+#include "kernels/iva.h"
 #include "kernels/vector.h"
 #include "separation/ica.h"
 
 /* At lower rates the recording is not sound: the waves of an ECG lag each other too. */
 static const double LOWEST_SOUND_RATE = 4000;
-static const double LAG_EVIDENCE = 3, LAG_SHARE = 1e-3;
+
 static const double RIDGE = 1e-9;
+/* In a room the work grows fast with the components, so more than this must be asked for. */
+enum { USUAL_ROOM_COMPONENTS = 8 };
+_Static_assert((int)UN_SEPARATOR_MAX_ROOM_SOURCES <= (int)UN_MOST_BAND_SOURCES, "bands hold them");
 
 const char *const un_separate_method_names[] = {"auto", "fastica", "newton", "iva", NULL};
 
@@ -119,34 +123,54 @@ static un_status describe_channels(learner *l, un_error *err) {
     return UN_OK;
 }
 
-static un_status count_sources(learner *l, un_error *err) {
-    size_t wanted = l->options->sources, rank = l->whitening.rank;
-    if (wanted > un_max(rank, 1))
-        return UN_FAIL(err, UN_EDATA,
-                       "%zu sources cannot be found in %zu independent channel%s; ask for fewer",
-                       wanted, rank, rank == 1 ? "" : "s");
-    l->z.count = un_min(rank, wanted ? wanted : un_count_sources(&l->whitening, &l->z));
-    l->s->found.sources = (uint32_t)un_max(l->z.count, 1);
+/* Components beyond the sources are kept, since spare microphones help to cancel echoes. */
+static un_components components_for_room(const learner *l) {
+    un_components z = l->z;
+    z.count = un_min(z.count, un_max(l->options->sources, USUAL_ROOM_COMPONENTS));
+    return z;
+}
+
+/* Echoes make a few sources fill every component, so they are counted again. If all that are tried
+ * hold one, there are too many for IVA, and a matrix at least loses none. */
+static un_status recount_in_room(learner *l, un_error *err) {
+    un_separation *found = &l->s->found;
+    size_t count = l->options->sources;
+    if (count > UN_SEPARATOR_MAX_ROOM_SOURCES) found->method = UN_SEPARATE_NEWTON;
+    if (count) return UN_OK;
+    un_components z = components_for_room(l);
+    UN_TRY(un_count_in_room(&count, &z, &l->whitening, l->options->rate, &l->effort->machine, err));
+    if (count == z.count && count < found->sources && l->options->method == UN_SEPARATE_AUTO)
+        found->method = UN_SEPARATE_NEWTON;
+    else
+        found->sources = (uint32_t)un_min(found->sources, count);
     return UN_OK;
 }
 
 static un_status choose_method(learner *l, un_error *err) {
     un_separation *found = &l->s->found;
-    un_lag lag = {0};
-    if (l->options->rate >= LOWEST_SOUND_RATE)
+    const un_separator_options *o = l->options;
+    if (o->sources > un_max(found->rank, 1))
+        return UN_FAIL(err, UN_EDATA,
+                       "%u sources cannot be found in %u independent channel%s; ask for fewer",
+                       o->sources, found->rank, found->rank == 1 ? "" : "s");
+    un_components counted = l->z;
+    counted.count = un_count_sources(&l->whitening, &l->z);
+    found->sources = o->sources ? o->sources : (uint32_t)un_max(counted.count, 1);
+    if (o->rate >= LOWEST_SOUND_RATE)
         UN_TRY(
-            un_measure_lag(&lag, &l->z, l->options->rate, &l->scratch, &l->effort->machine, err));
-    found->delayed = lag.evidence > LAG_EVIDENCE && lag.share > LAG_SHARE;
-    found->method = l->options->method;
-    if (found->method == UN_SEPARATE_AUTO)
-        found->method = found->delayed ? UN_SEPARATE_IVA : UN_SEPARATE_NEWTON;
-    if (found->method == UN_SEPARATE_IVA && found->rank < 2) found->method = UN_SEPARATE_NEWTON;
-    return UN_OK;
+            un_find_lag(&found->delayed, &counted, o->rate, &l->scratch, &l->effort->machine, err));
+    bool is_room =
+        o->method == UN_SEPARATE_IVA || (o->method == UN_SEPARATE_AUTO && found->delayed);
+    found->method = o->method == UN_SEPARATE_FASTICA ? UN_SEPARATE_FASTICA
+                    : is_room && found->rank > 1     ? UN_SEPARATE_IVA
+                                                     : UN_SEPARATE_NEWTON;
+    return found->method == UN_SEPARATE_IVA ? recount_in_room(l, err) : UN_OK;
 }
 
 static un_status learn_instantaneous(learner *l, un_error *err) {
     const un_separator_options *o = l->options;
     un_unmixing result;
+    l->z.count = un_min(l->z.count, l->s->found.sources);
     if (l->s->found.method == UN_SEPARATE_FASTICA)
         UN_TRY(
             un_fastica(&result, &l->z, o->tolerance, o->iterations, &l->scratch, l->effort, err));
@@ -154,26 +178,19 @@ static un_status learn_instantaneous(learner *l, un_error *err) {
         UN_TRY(un_newton_ica(&result, &l->z, o->rate, o->iterations, &l->scratch, l->effort, err));
     l->s->found.iterations = result.iterations;
     l->s->found.converged = result.converged;
+    l->s->found.gaussian = result.gaussian;
     return un_place_instantaneous(l->s, &l->whitening, result.matrix, o->amplitude_channel - 1,
                                   err);
 }
 
-/* Components beyond the sources are kept, since spare microphones help to cancel echoes. */
 static un_status learn_room(learner *l, un_error *err) {
     un_separator *s = l->s;
     const un_whitening *w = &l->whitening;
-    if (l->options->sources > UN_SEPARATOR_MAX_ROOM_SOURCES)
-        return UN_FAIL(err, UN_EINVAL,
-                       "at most %d sources can be separated in a room; ask for fewer, or use the "
-                       "method newton",
-                       UN_SEPARATOR_MAX_ROOM_SOURCES);
-    l->z.count = un_min(w->rank, un_max(l->options->sources, UN_USUAL_ROOM_SOURCES));
-    s->found.sources = (uint32_t)un_min(s->found.sources, l->z.count);
-    uint32_t channel = l->options->amplitude_channel - 1, heard = channel;
-    while (!s->used[heard]) heard = (heard + 1) % s->found.channels;
-    double listener[UN_SEPARATOR_MAX_ROOM_SOURCES];
-    for (size_t i = 0; i < l->z.count; i++) listener[i] = w->colour[i * s->found.channels + heard];
-    UN_TRY(un_learn_room(&s->room, &l->z, listener, l->options->rate, &s->pool, l->effort, err));
+    un_components z = components_for_room(l);
+    uint32_t channel = l->options->amplitude_channel - 1, listener = channel;
+    while (!s->used[listener]) listener = (listener + 1) % s->found.channels;
+    UN_TRY(un_learn_room(&s->room, s->found.sources, &z, w, listener, l->options->rate, &s->pool,
+                         l->effort, err));
     s->found.iterations = s->room.iterations;
     s->found.converged = s->room.converged;
     s->found.reach = s->room.unmixing.size;
@@ -184,7 +201,6 @@ static un_status learn(learner *l, const un_recording *recording, un_error *err)
     UN_TRY(un_whiten(&l->whitening, recording, &l->scratch, &l->effort->machine, err));
     UN_TRY(describe_channels(l, err));
     UN_TRY(un_whitened(&l->z, &l->whitening, &l->scratch, &l->effort->machine, err));
-    UN_TRY(count_sources(l, err));
     UN_TRY(choose_method(l, err));
     return l->s->found.method == UN_SEPARATE_IVA ? learn_room(l, err) : learn_instantaneous(l, err);
 }
@@ -199,6 +215,9 @@ un_status un_separator_check(size_t channels, const un_separator_options *option
     if (options->amplitude_channel > channels)
         return UN_FAIL(err, UN_EINVAL, "amplitude_channel is %u; use 1 to %zu",
                        options->amplitude_channel, channels);
+    if (options->method == UN_SEPARATE_IVA && options->sources > UN_SEPARATOR_MAX_ROOM_SOURCES)
+        return UN_FAIL(err, UN_EINVAL, "sources is %u; the method iva takes at most %d",
+                       options->sources, UN_SEPARATOR_MAX_ROOM_SOURCES);
     if (options->method == UN_SEPARATE_IVA && options->rate == 0)
         return UN_FAIL(err, UN_EINVAL, "the method iva needs the sampling rate");
     return UN_OK;

@@ -25,9 +25,6 @@ struct un_separator {
     uint32_t *order; /* For each source: which of the room's it is. */
 };
 
-/* In a room the work grows fast with the components, so more than this must be asked for. */
-enum { UN_USUAL_ROOM_SOURCES = 8 };
-
 /* A job has options of its own for the first rows. */
 enum { UN_SEPARATOR_LIBRARY_ROWS = 4 };
 extern const un_option un_separator_table[];

@@ -34,6 +34,7 @@ un_status un_whiten(un_whitening *whitening, const un_recording *recording, un_p
 un_status un_whitened(un_components *components, const un_whitening *whitening, un_pool *pool,
                       const un_machine *machine, un_error *err);
 
+double un_excess_kurtosis(const un_components *components, size_t k);
 /* How many components are more than the sensors' noise or rounding. */
 size_t un_count_sources(const un_whitening *whitening, const un_components *components);
 

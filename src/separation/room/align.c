@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 #include "numeric/assignment.h"
-#include "separation/room/iva.h"
+#include "separation/room/mend.h"
 
 enum { MOST = UN_MOST_BAND_SOURCES };
 enum { PASSES = 6, FIRST_LOCAL_PASS = 3, NEIGHBOURHOODS = 16 };
@@ -18,6 +18,7 @@ typedef struct {
     size_t pattern; /* The floats of one bin: a row of frames for each source. */
     float *shares, *everywhere, *nearby, *reference;
     uint32_t *order, *next_order; /* For each bin: the source that goes in each place. */
+    double *likeness;             /* For each bin: how well each place suits each source. */
     void *scratch;
 } aligner;
 
@@ -33,7 +34,8 @@ static void measure_shares(const aligner *a, size_t bin) {
     for (size_t t = 0; t < frames; t++) total[t] = TINY;
     for (size_t k = 0; k < band.count; k++) {
         float gain = 0;
-        for (size_t i = 0; i < band.count; i++) gain += power_at(un_band_column(&band, k), i, lane);
+        for (size_t i = 0; i < band.inputs; i++)
+            gain += power_at(un_band_column(&band, k), i, lane);
         for (size_t t = 0; t < frames; t++)
             total[t] += shares[k * frames + t] = gain * power_at(un_band_source(&band, k), t, lane);
     }
@@ -58,7 +60,7 @@ static void add_bin(const aligner *a, float *sum, float gain, size_t bin) {
 
 static void match_bin(const aligner *a, size_t bin) {
     size_t n = a->iva->count, frames = a->iva->frames;
-    double likeness[MOST * MOST];
+    double *likeness = a->likeness + bin * n * n;
     for (size_t place = 0; place < n; place++)
         for (size_t k = 0; k < n; k++)
             likeness[place * n + k] = a->vector->dot(
@@ -95,13 +97,13 @@ static void reorder_lane(float *rows, size_t count, size_t length, const uint32_
     }
 }
 
-void un_iva_reorder(un_iva *iva, size_t bin, const uint32_t *order) {
+static void reorder_bin(un_iva *iva, size_t bin, const uint32_t *order) {
     un_band band = un_iva_band(iva, bin / UN_BAND);
     size_t n = band.count, unmoved = 0;
     while (unmoved < n && order[unmoved] == unmoved) unmoved++;
     if (unmoved == n) return;
-    reorder_lane(band.sources + bin % UN_BAND, n, band.frames + n, order);
-    reorder_lane(band.mixing + bin % UN_BAND, n, n, order);
+    reorder_lane(band.sources + bin % UN_BAND, n, band.frames + band.inputs, order);
+    reorder_lane(band.mixing + bin % UN_BAND, n, band.inputs, order);
 }
 
 static un_status align(aligner *a, un_error *err) {
@@ -112,7 +114,8 @@ static un_status align(aligner *a, un_error *err) {
         UN_TRY(un_check_stop(a->iva->machine, err));
         match_bins(a, pass >= FIRST_LOCAL_PASS);
     }
-    for (size_t bin = 0; bin < bins; bin++) un_iva_reorder(a->iva, bin, a->order + bin * n);
+    UN_TRY(un_mend_order(a->iva, &(un_alignment){a->shares, a->likeness, a->order}, err));
+    for (size_t bin = 0; bin < bins; bin++) reorder_bin(a->iva, bin, a->order + bin * n);
     return UN_OK;
 }
 
@@ -128,6 +131,8 @@ un_status un_iva_align(un_iva *iva, un_error *err) {
                  .reference = un_pool_take(&pool, pattern, sizeof(float)),
                  .order = un_pool_take(&pool, iva->bins * iva->count, sizeof(uint32_t)),
                  .next_order = un_pool_take(&pool, iva->bins * iva->count, sizeof(uint32_t)),
+                 .likeness =
+                     un_pool_take(&pool, iva->bins * iva->count * iva->count, sizeof(double)),
                  .scratch = un_pool_take(&pool, 1, un_assignment_bytes(iva->count))};
     un_status status = pool.failed ? UN_OUT_OF_MEMORY(err) : align(&a, err);
     un_pool_free(&pool);

@@ -14,15 +14,15 @@ un_signals un_signals_take(un_pool *pool, size_t count, size_t length, size_t lo
 }
 
 static size_t band_stride(const un_iva *iva) {
-    return iva->count * (iva->frames + iva->count) * UN_COMPLEX_BAND;
+    return iva->count * (iva->frames + iva->inputs) * UN_COMPLEX_BAND;
 }
 
 static size_t weight_stride(const un_iva *iva) { return iva->count * iva->frames * UN_BAND; }
 
 un_band un_iva_band(const un_iva *iva, size_t index) {
     return (un_band){iva->sources + index * band_stride(iva),
-                     iva->mixing + index * iva->count * iva->count * UN_COMPLEX_BAND, iva->count,
-                     iva->frames};
+                     iva->mixing + index * iva->count * iva->inputs * UN_COMPLEX_BAND, iva->count,
+                     iva->inputs, iva->frames};
 }
 
 static float *frame_of(const un_iva *iva, const un_signals *signals, size_t k, size_t t) {
@@ -74,8 +74,11 @@ static void lay_out_lanes(un_iva *iva, un_arena *arena) {
 un_status un_iva_init(un_iva *iva, const un_signals *input, size_t size, const un_machine *machine,
                       un_error *err) {
     size_t n = input->count;
-    *iva =
-        (un_iva){.machine = machine, .kernels = un_iva_f32(machine->isa), .count = n, .size = size};
+    *iva = (un_iva){.machine = machine,
+                    .kernels = un_iva_f32(machine->isa),
+                    .count = n,
+                    .inputs = n,
+                    .size = size};
     iva->lanes = un_pool_take(&iva->pool, n, sizeof *iva->lanes);
     if (!iva->lanes) return UN_OUT_OF_MEMORY(err);
     un_arena arena = {0};
@@ -169,7 +172,7 @@ static un_status resynthesise_source(void *context, size_t k, uint32_t worker, u
     memset(lane->gain, 0, iva->bands * UN_COMPLEX_BAND * sizeof(float));
     for (size_t b = 0; b < iva->bands; b++) {
         un_band band = un_iva_band(iva, b);
-        for (size_t i = 0; i < iva->count; i++)
+        for (size_t i = 0; i < iva->inputs; i++)
             lane->stft.vector->add_scaled(lane->gain + b * UN_COMPLEX_BAND, j->listener[i],
                                           un_band_column(&band, k) + i * UN_COMPLEX_BAND,
                                           UN_COMPLEX_BAND);

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     const un_machine *machine;
     const un_iva_kernels *kernels;
-    size_t count, size, bins, bands, frames;
+    size_t count, inputs; /* Sources, and the signals that they are made from. */
+    size_t size, bins, bands, frames;
     float *sources, *mixing, *weights; /* Band by band. */
     un_iva_lane *lanes;
     un_pool pool;
@@ -55,7 +56,5 @@ un_status un_iva_resynthesise(un_iva *iva, const float *listener, const un_signa
 /* Puts each bin's sources in the order in which their shares of the power rise and fall together.
  */
 un_status un_iva_align(un_iva *iva, un_error *err);
-/* Puts source order[k] of one bin in place k. */
-void un_iva_reorder(un_iva *iva, size_t bin, const uint32_t *order);
 
 #endif

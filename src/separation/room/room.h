@@ -13,9 +13,13 @@ typedef struct {
     bool converged;
 } un_room;
 
-/* `listener` is what each component adds to one of the channels, at any scale. The result lives in
- * `pool`. */
-un_status un_learn_room(un_room *room, const un_components *z, const double *listener, double rate,
-                        un_pool *pool, const un_effort *effort, un_error *err);
+/* How many sources the components hold, if they were recorded in a room. */
+un_status un_count_in_room(size_t *count, const un_components *z, const un_whitening *whitening,
+                           double rate, const un_machine *machine, un_error *err);
+
+/* Sources are judged as the `listener` channel, from 0, hears them. The result lives in `pool`. */
+un_status un_learn_room(un_room *room, size_t sources, const un_components *z,
+                        const un_whitening *whitening, size_t listener, double rate, un_pool *pool,
+                        const un_effort *effort, un_error *err);
 
 #endif
