@@ -78,7 +78,7 @@ static void *lay_out(un_arena *arena, const void *given) {
 }
 
 static const un_object_class kind = {options_table, sizeof(un_wiener_options),
-                                     offsetof(un_wiener_options, isa), lay_out};
+                                     offsetof(un_wiener_options, isa), lay_out, NULL};
 UN_DEFINE_OBJECT(un_wiener, &kind)
 
 void un_wiener_reset(un_wiener *w) {

@@ -19,6 +19,7 @@ static un_status draw_up(const un_object_class *kind, const void *given, bluepri
     un_isa isa;
     UN_TRY(un_isa_resolve(*wanted, &isa, err));
     *wanted = isa;
+    if (kind->check) UN_TRY(kind->check(plan->options, err));
     un_arena measuring = {0};
     kind->lay_out(&measuring, plan->options);
     plan->bytes = un_arena_bytes(&measuring);

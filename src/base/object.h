@@ -25,6 +25,8 @@ typedef struct {
     /* Takes the object from the arena, then its arrays, and returns the object. Real memory comes
      * zeroed; a measuring arena gives NULL. The options are checked, and their `isa` resolved. */
     void *(*lay_out)(un_arena *arena, const void *options);
+    /* What the table cannot check. May be NULL. */
+    un_status (*check)(const void *options, un_error *err);
 } un_object_class;
 
 size_t un_object_bytes(const un_object_class *kind, const void *options); /* 0 if invalid. */

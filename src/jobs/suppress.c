@@ -1,7 +1,7 @@
 /* unnoise suppress: lowers steady noise under speech. */
 #include "unnoise/suppress.h"
 #include "base/common.h"
-#include "jobs/run_segments.h"
+#include "jobs/workshops.h"
 #include "spectral/suppress/whole.h"
 
 enum { SEGMENT_HOPS = 2500, MARGIN_HOPS = 250, FADE_HOPS = 16 }; /* 20 s, 2 s and 128 ms. */
@@ -57,34 +57,28 @@ static un_status run_live(un_outlet *outlet, double depth, un_error *err) {
     return un_run_stream(outlet, &method, err);
 }
 
-/* A worker takes its memory when it first needs it: a short file leaves most workers idle. */
-typedef struct {
-    un_pool pool;
-    un_whole_suppressor suppressor;
-} workshop;
-
 typedef struct {
     const un_feed *feed;
     double depth;
     size_t most, fade;
-    workshop *workshops;
+    un_workshops workshops;
 } whole_run;
+
+static void *lay_out(un_arena *arena, const void *context) {
+    const whole_run *run = context;
+    un_whole_suppressor measuring, *made = un_arena_take(arena, 1, sizeof *made);
+    un_whole_suppressor_init(made ? made : &measuring, arena, run->most, run->feed->rate,
+                             run->depth, run->feed->task->machine.isa);
+    return made;
+}
 
 static un_status process_segment(void *context, const un_segment *segment, uint32_t target,
                                  uint32_t worker, un_error *err) {
-    const whole_run *run = context;
+    whole_run *run = context;
     const un_block *block = &segment->block;
-    workshop *shop = &run->workshops[worker];
-    if (!shop->pool.newest) {
-        un_isa isa = run->feed->task->machine.isa;
-        un_arena arena = {0};
-        un_whole_suppressor_init(&shop->suppressor, &arena, run->most, run->feed->rate, 0, isa);
-        arena = un_pool_arena(&shop->pool, &arena);
-        if (shop->pool.failed) return UN_OUT_OF_MEMORY(err);
-        un_whole_suppressor_init(&shop->suppressor, &arena, run->most, run->feed->rate, run->depth,
-                                 isa);
-    }
-    un_whole_suppress(&shop->suppressor, block->targets[target], block->frames,
+    un_whole_suppressor *suppressor = un_workshop(&run->workshops, worker);
+    if (!suppressor) return UN_OUT_OF_MEMORY(err);
+    un_whole_suppress(suppressor, block->targets[target], block->frames,
                       segment->from - un_min(segment->from, run->fade),
                       un_min(block->frames, segment->to + run->fade), block->cleaned[target]);
     return UN_OK;
@@ -92,21 +86,18 @@ static un_status process_segment(void *context, const un_segment *segment, uint3
 
 static un_status run_whole(un_outlet *outlet, double depth, un_error *err) {
     const un_feed *feed = outlet->feed;
-    un_task *task = feed->task;
     size_t hop = un_suppress_frame_size(feed->rate) / UN_SUPPRESS_OVERLAP;
     whole_run run = {.feed = feed, .depth = depth, .fade = FADE_HOPS * hop};
-    run.most = un_min((SEGMENT_HOPS / 2 * 3 + 2 * MARGIN_HOPS) * hop,
-                      (size_t)feed->primary->layout.frames);
-    run.workshops = un_pool_take(&task->pool, task->machine.threads, sizeof *run.workshops);
-    if (!run.workshops) return UN_OUT_OF_MEMORY(err);
     un_segment_method method = {.length = SEGMENT_HOPS * hop,
                                 .margin = MARGIN_HOPS * hop,
                                 .fade = run.fade,
                                 .process = process_segment,
                                 .context = &run,
                                 .parts = feed->targets};
+    run.most = un_longest_segment(feed, &method);
+    run.workshops = (un_workshops){.lay_out = lay_out, .context = &run};
     un_status status = un_run_segments(outlet, &method, err);
-    for (uint32_t w = 0; w < task->machine.threads; w++) un_pool_free(&run.workshops[w].pool);
+    un_workshops_free(&run.workshops);
     return status;
 }
 

@@ -1,14 +1,5 @@
 #include "kernels/convert.h"
-#include "kernels/vec.h"
-
-typedef float floats
-    __attribute__((vector_size(UN_VEC_BYTES / 2), aligned(sizeof(float)), may_alias));
-
-#define WIDENED(i, from) (from)[i]
-UN_INLINE vec load_floats(const float *from) { return (vec){EACH_LANE(WIDENED, from)}; }
-UN_INLINE void store_floats(float *to, vec v) {
-    *(floats *)to = __builtin_convertvector(v, floats);
-}
+#include "kernels/vfloats.h"
 
 static void widen(double *out, const float *x, size_t count) {
     size_t n = 0;

@@ -49,7 +49,7 @@ static void *lay_out(un_arena *arena, const void *values) {
 }
 
 static const un_object_class kind = {table, sizeof(un_suppressor_options),
-                                     offsetof(un_suppressor_options, isa), lay_out};
+                                     offsetof(un_suppressor_options, isa), lay_out, NULL};
 UN_DEFINE_OBJECT(un_suppressor, &kind)
 
 static void forget(un_suppressor *s) {

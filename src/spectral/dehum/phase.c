@@ -1,0 +1,136 @@
+/* The phase that a family's harmonics share. */
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "spectral/dehum/fit.h"
+
+enum { PULL_ORDER = 2, PULL_SETTLINGS = 3, LOCK_ORDER = 3, LOCK_BLOCK = 6 };
+static const double WEIGHT_SECONDS = 0.2, MOST_RADIANS = 1;
+static const float NARROWEST_HZ = 0.16F, LANES_PER_OCTAVE = 3;
+/* Where nothing is heard the phase is held where it was: lightly, unless that lasts so long that it
+ * would run off. */
+static const float LEAST_TRUST = 1e-6F, REMOTE_TRUST = 1e-2F;
+static const double REMOTE_SECONDS = 1;
+
+static void clear_sums(un_hum_fit *fit) {
+    memset(fit->lead, 0, fit->rows * sizeof(float));
+    memset(fit->trust, 0, fit->rows * sizeof(float));
+}
+
+static double turns_ahead(const un_hum_fit *fit, size_t t) {
+    if (!(fit->trust[t] > 0)) return 0;
+    return fit->lead[t] / fit->trust[t] / (2 * UN_PI);
+}
+
+/* Adds the turns in fit->lead to the phase, and takes them out of what was heard. */
+static void advance(un_hum_fit *fit, bool in_all_banks) {
+    for (size_t t = 0; t < fit->rows; t++) fit->phase[t] += fit->lead[t];
+    for (size_t b = 0; b < fit->bank_count; b++)
+        if (in_all_banks || fit->banks[b].is_live)
+            fit->kernels->rotate(fit->banks[b].z, fit->lead, fit->rows, un_first_harmonic(b));
+}
+
+void un_hum_follow_loosely(un_hum_fit *fit, un_hum_bank *loose, double bandwidth) {
+    un_lanes bandwidths;
+    for (int l = 0; l < UN_BANK; l++) bandwidths.lane[l] = (float)bandwidth;
+    for (int i = 0; i < PULL_SETTLINGS; i++) {
+        un_lanes stiffness =
+            un_stiffness(&loose->median_weight, &bandwidths, fit->row_seconds, PULL_ORDER);
+        un_smoothing problem = {loose->z, loose->w, fit->rows, PULL_ORDER, stiffness, fit->work};
+        fit->smoother->smooth(loose->a, &problem);
+        un_hum_reweigh(fit, loose);
+    }
+}
+
+void un_hum_pull_in(un_hum_fit *fit, double bandwidth) {
+    clear_sums(fit);
+    for (size_t b = 0; b < fit->bank_count; b++) {
+        un_hum_bank *bank = &fit->banks[b];
+        if (!bank->is_live) continue;
+        memset(bank->a, 0, fit->rows * sizeof *bank->a);
+        un_hum_reweigh(fit, bank);
+        un_hum_follow_loosely(fit, bank, bandwidth);
+        un_hum_keep(fit, bank, fit->span.is_member + b * UN_BANK);
+        fit->kernels->blur(bank->w, fit->rows, (float)(WEIGHT_SECONDS / fit->row_seconds));
+        fit->kernels->compare(fit->lead + 1, fit->trust + 1, bank->a + 1, bank->a, bank->w,
+                              fit->rows - 1, un_first_harmonic(b));
+    }
+    double turns = 0, most = MOST_RADIANS / (2 * UN_PI);
+    for (size_t t = 0; t < fit->rows; t++)
+        fit->lead[t] = (float)(turns += un_clamp(turns_ahead(fit, t), -most, most));
+    advance(fit, false);
+}
+
+/* The geometric mean over the rows where anything is heard. */
+static float typical_trust(const un_hum_fit *fit) {
+    double sum = 0;
+    size_t count = 0;
+    for (size_t t = 0; t < fit->rows; t++)
+        if (fit->trust[t] > 0) sum += logf(fit->trust[t]), count++;
+    return count ? expf((float)(sum / (double)count)) : 0;
+}
+
+/* The phase less a steady rotation, in radians, which keeps the numbers small. */
+static double wander(const un_hum_fit *fit, size_t t) {
+    double slope = (fit->phase[fit->rows - 1] - fit->phase[0]) / (double)(fit->rows - 1);
+    return 2 * UN_PI * (fit->phase[t] - fit->phase[0] - slope * (double)t);
+}
+
+static float least_trust(const un_hum_fit *fit, size_t t) {
+    size_t reach = (size_t)(REMOTE_SECONDS / fit->row_seconds);
+    bool is_near = fit->usable[t] || fit->usable[t - un_min(t, reach)] ||
+                   fit->usable[un_min(t + reach, fit->rows)];
+    return is_near ? LEAST_TRUST : REMOTE_TRUST;
+}
+
+/* Every lane holds the same problem, at a bandwidth of its own. */
+static un_smoothing pose_lock(un_hum_fit *fit, float usual) {
+    un_lanes typical, bandwidths;
+    for (size_t t = 0; t < fit->rows; t++) {
+        float heard = (float)(wander(fit, t) + 2 * UN_PI * turns_ahead(fit, t));
+        float trust = fit->trust[t] + least_trust(fit, t) * usual;
+        for (int l = 0; l < UN_BANK; l++) {
+            fit->tables[0][t].re[l] = heard, fit->tables[0][t].im[l] = 0;
+            fit->power[0][t].lane[l] = trust;
+        }
+    }
+    for (int l = 0; l < UN_BANK; l++) {
+        typical.lane[l] = usual;
+        bandwidths.lane[l] = NARROWEST_HZ * exp2f((float)l / LANES_PER_OCTAVE);
+    }
+    un_lanes stiffness = un_stiffness(&typical, &bandwidths, fit->row_seconds, LOCK_ORDER);
+    return (un_smoothing){fit->tables[0], fit->power[0], fit->rows,
+                          LOCK_ORDER,     stiffness,     fit->work};
+}
+
+/* The weights come from the error in level alone. Otherwise a stretch whose phase is wrong would
+ * be distrusted for that, and stay wrong. */
+static void compare_phases(un_hum_fit *fit, size_t b) {
+    const un_hum_bank *bank = &fit->banks[b];
+    un_lanes *weights = fit->power[0], median;
+    fit->kernels->match_level(fit->tables[0], bank->z, bank->a, fit->rows);
+    fit->kernels->spread(weights, bank->z, fit->tables[0], fit->usable, fit->rows);
+    fit->kernels->weigh(weights, fit->rows, &median);
+    fit->kernels->compare(fit->lead, fit->trust, bank->z, bank->a, weights, fit->rows,
+                          un_first_harmonic(b));
+}
+
+void un_hum_lock(un_hum_fit *fit) {
+    clear_sums(fit);
+    for (size_t b = 0; b < fit->bank_count; b++)
+        if (fit->banks[b].is_live) compare_phases(fit, b);
+    float usual = typical_trust(fit);
+    if (!(usual > 0)) return;
+    un_smoothing problem = pose_lock(fit, usual);
+    un_phasors *result = fit->tables[1];
+    fit->smoother->predict(result, &problem, LOCK_BLOCK);
+    un_lanes loss = fit->kernels->loss(problem.z, result, problem.w, 0.5F, fit->rows);
+    int best = 0;
+    for (int l = 1; l < UN_BANK; l++)
+        if (loss.lane[l] < loss.lane[best]) best = l;
+    fit->smoother->smooth(result, &problem);
+    for (size_t t = 0; t < fit->rows; t++)
+        fit->lead[t] = (float)((result[t].re[best] - wander(fit, t)) / (2 * UN_PI));
+    advance(fit, true);
+}
