@@ -1,0 +1,138 @@
+#include "adaptive/enhancer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/cpu.h"
+#include "base/object.h"
+#include "base/options.h"
+#include "base/status.h"
+#include "unnoise/filter.h"
+
+enum { PIECE = 256, MOST_DELAY = 1 << 20, FEWEST_TAPS = 16, MOST_TAPS = 8192 };
+/* Speech can be predicted over shorter delays, and a quicker filter follows it too. */
+static const double DELAY_SECONDS = 0.05, TAPS_SECONDS = 0.064, STEP_HZ = 8, MOST_STEP = 0.03;
+static const double CENTRE_STEPS = 80; /* The offset's memory, times the step. */
+
+struct un_enhancer {
+    un_object object;
+    un_enhancer_options options;
+    un_filter *filter;
+    double centre, samples_seen;
+    float *delayed; /* A ring of `delay` samples. */
+    size_t position;
+};
+
+static const char *const parts[] = {"broadband", "tones", NULL};
+
+const un_option un_enhancer_table[] = {
+    UN_ISA_OPTION(un_enhancer_options),
+    UN_RATE_OPTION(un_enhancer_options, 1e-9, 1e12),
+    {.name = "keep",
+     .type = UN_OPT_CHOICE,
+     .offset = offsetof(un_enhancer_options, keep),
+     .choices = parts,
+     .help = "what is written: the signal without its tones, or the tones alone"},
+    {.name = "delay",
+     .type = UN_OPT_COUNT,
+     .offset = offsetof(un_enhancer_options, delay),
+     .min = 1,
+     .max = MOST_DELAY,
+     .value_name = "SAMPLES",
+     .help = "how far ahead the filter must predict; by default 50 ms",
+     .advice = "It must be longer than the broadband part stays predictable."},
+    {.name = "taps",
+     .type = UN_OPT_COUNT,
+     .offset = offsetof(un_enhancer_options, taps),
+     .min = 1,
+     .max = 65536,
+     .value_name = "N",
+     .help = "the length of the filter; by default 64 ms",
+     .advice = "More taps suit a steady tone, and fewer one that wanders."},
+    {.name = "step",
+     .type = UN_OPT_REAL,
+     .offset = offsetof(un_enhancer_options, step),
+     .def = NAN,
+     .min = 1e-9,
+     .max = 1.99,
+     .value_name = "S",
+     .help = "how fast the filter adapts; by default 8 over the rate",
+     .advice = "Raise it if the tones change quickly; lower it if the rest is distorted."},
+    {0},
+};
+
+static un_enhancer_options with_defaults(un_enhancer_options o) {
+    if (!o.delay) o.delay = (uint32_t)un_clamp(round(DELAY_SECONDS * o.rate), 1, MOST_DELAY);
+    if (!o.taps) o.taps = (uint32_t)un_clamp(round(TAPS_SECONDS * o.rate), FEWEST_TAPS, MOST_TAPS);
+    if (isnan(o.step))
+        o.step = un_clamp(STEP_HZ / o.rate, STEP_HZ * TAPS_SECONDS / MOST_TAPS, MOST_STEP);
+    return o;
+}
+
+static void *lay_out(un_arena *arena, const void *values) {
+    un_enhancer_options options = with_defaults(*(const un_enhancer_options *)values);
+    un_filter_options nlms;
+    un_filter_defaults(&nlms, sizeof nlms);
+    nlms.isa = options.isa, nlms.taps = options.taps, nlms.step = options.step;
+    size_t bytes = un_filter_bytes(&nlms);
+    un_enhancer *enhancer = un_arena_take(arena, 1, sizeof *enhancer);
+    float *delayed = un_arena_take(arena, options.delay, sizeof *delayed);
+    void *memory = un_arena_take(arena, bytes, 1);
+    if (!enhancer) return NULL;
+    enhancer->options = options, enhancer->delayed = delayed;
+    un_filter_init(&enhancer->filter, memory, bytes, &nlms, NULL); /* Our ranges lie within its. */
+    return enhancer;
+}
+
+static const un_object_class kind = {un_enhancer_table, sizeof(un_enhancer_options),
+                                     offsetof(un_enhancer_options, isa), lay_out, NULL};
+UN_DEFINE_OBJECT(un_enhancer, &kind)
+
+void un_enhancer_reset(un_enhancer *enhancer) {
+    un_filter_reset(enhancer->filter);
+    enhancer->centre = enhancer->samples_seen = 0, enhancer->position = 0;
+    memset(enhancer->delayed, 0, enhancer->options.delay * sizeof *enhancer->delayed);
+}
+
+/* An offset would be the strongest tone of all, and leave the filter no step for the others. */
+static void centre_and_delay(un_enhancer *e, const double *samples, float *now, float *earlier,
+                             size_t count) {
+    double memory = CENTRE_STEPS / e->options.step, centre = e->centre, seen = e->samples_seen;
+    size_t position = e->position;
+    for (size_t n = 0; n < count; n++) {
+        if (isfinite(samples[n])) {
+            seen += seen < memory;
+            centre += (samples[n] - centre) * (1 / seen);
+        }
+        earlier[n] = e->delayed[position];
+        e->delayed[position] = now[n] = (float)(samples[n] - centre);
+        if (++position == e->options.delay) position = 0;
+    }
+    e->centre = centre, e->samples_seen = seen, e->position = position;
+}
+
+un_status un_enhancer_process_f64(un_enhancer *enhancer, const double *samples, double *kept,
+                                  size_t count, un_error *err) {
+    float now[PIECE], earlier[PIECE], rest[PIECE];
+    const float *reference = earlier;
+    for (size_t done = 0; done < count; done += PIECE) {
+        size_t piece = un_min(PIECE, count - done);
+        centre_and_delay(enhancer, samples + done, now, earlier, piece);
+        UN_TRY(un_filter_process_f32(enhancer->filter, now, &reference, rest, piece, err));
+        for (size_t n = 0; n < piece; n++) {
+            double tones = (double)now[n] - rest[n];
+            kept[done + n] =
+                enhancer->options.keep == UN_KEEP_TONES ? tones : samples[done + n] - tones;
+        }
+    }
+    return UN_OK;
+}
+
+const un_enhancer_options *un_enhancer_settings(const un_enhancer *enhancer) {
+    return &enhancer->options;
+}
+
+void un_enhancer_get_weights(un_enhancer *enhancer, double *weights) {
+    un_filter_get_weights(enhancer->filter, weights);
+}
