@@ -53,7 +53,7 @@ static void tell_channel(const job *j, const un_outlet *outlet, uint32_t target)
     un_text *words = &verdict->words;
     un_say(verdict, "Channel %u: ", channel + 1);
     if (found->outcome == UN_PROJECT_TOO_SHORT)
-        un_text_append(words, "too short to learn from; it needs %d samples",
+        un_text_append(words, "too short to learn from; it needs a run of %d samples",
                        UN_AUTOMATIC_LEAST_FRAMES);
     else if (found->outcome == UN_PROJECT_NO_NOISE)
         un_text_append(words, "clean, with no noise that can be told from the signal");

@@ -20,10 +20,12 @@ enum { UN_BUCKET = 8, UN_SCAN_UNIT = UN_BUCKET * UN_MAX_LANES };
         size_t count;                                                                              \
         const real *query, *candidates; /* Where the query and the first candidate start. */       \
         const real *barred;             /* For each candidate: 0, or infinity to leave it out. */  \
+        size_t clear_from, clear_to;    /* Candidates that are known not to be barred, if any. */  \
         const real *levels;             /* To take off each candidate, or NULL. */                 \
         real query_level;                                                                          \
         real *distance, *least; /* Squared, for each candidate and for each bucket. */             \
         real *near;             /* Scratch. */                                                     \
+        real guess;             /* Where the last search ended. It speeds up the next. */          \
         uint32_t *found, *buckets;                                                                 \
     }
 
@@ -35,7 +37,7 @@ enum { UN_BUCKET = 8, UN_SCAN_UNIT = UN_BUCKET * UN_MAX_LANES };
         void (*slide)(const scan *s);                                                              \
         /* Lists in `found` all within a squared radius, but no fewer than `fewest` if there are   \
          * that many, and no more than `most`. Of equals it prefers the earlier. */                \
-        size_t (*pick)(const scan *s, size_t fewest, size_t most, real radius);                    \
+        size_t (*pick)(scan * s, size_t fewest, size_t most, real radius);                         \
         /* Each row, of `width` floats, becomes a found candidate minus the query. */              \
         void (*gather)(const scan *s, size_t found, float *rows, size_t width);                    \
     }

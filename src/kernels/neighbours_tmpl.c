@@ -10,18 +10,24 @@ typedef UN_PRECISION(un_scan) scan;
 
 enum { TILE = UN_BUCKET * LANES };
 #define FARTHEST BY_PRECISION(FLT_MAX, DBL_MAX)
+static const real_bits FIRST_STRIDE =
+    (real_bits)1 << (BY_PRECISION(FLT_MANT_DIG, DBL_MANT_DIG) - 4); /* An eighth of an octave. */
 /* Distances in quantised data tie, and rounding must not be what decides between them. */
 static const real TIE = BY_PRECISION(1e-6F, 1e-9);
 
 UN_INLINE void store_tile(const scan *s, size_t at, const vec *tile) {
     real *distance = s->distance + at, *least = s->least + at / UN_BUCKET;
     const real *barred = s->barred + at;
-    vec lowest = vsplat(INFINITY);
-    UNROLL for (int v = 0; v < UN_BUCKET; v++) {
-        vstore(distance + v * LANES, tile[v]);
-        lowest = vmin(tile[v] + vload(barred + v * LANES), lowest);
+    bool is_clear = at >= s->clear_from && at + TILE <= s->clear_to;
+    vec open[UN_BUCKET];
+    UNROLL for (int v = 0; v < UN_BUCKET; v++) vstore(distance + v * LANES, open[v] = tile[v]);
+    if (!is_clear) {
+        UNROLL for (int v = 0; v < UN_BUCKET; v++) open[v] += vload(barred + v * LANES);
     }
-    vstore(least, lowest);
+    UNROLL for (int half = UN_BUCKET / 2; half; half /= 2) {
+        UNROLL for (int v = 0; v < half; v++) open[v] = vmin(open[v], open[v + half]);
+    }
+    vstore(least, open[0]);
 }
 
 /* The candidates that fill the last tile stay infinitely far, however often they slide. */
@@ -86,25 +92,32 @@ static void slide(const scan *given) {
 /* `values` is padded with infinities to whole vectors. */
 static size_t count_within(const real *values, size_t count, real bound) {
     mask lanes = {0};
-    for (size_t i = 0; i < count; i += LANES) lanes -= vload(values + i) <= bound;
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i += LANES) lanes -=
+        vload(values + i) <= bound;
     real_bits sum = 0;
     UNROLL for (int l = 0; l < LANES; l++) sum += lanes[l];
     return (size_t)sum;
 }
 
-/* A bound that `wanted` values lie within, and at most `spare` more unless they tie. Halving the
- * range of bit patterns needs no guess at the scale, and no branch that depends on one value. */
-static real bound_of(const real *values, size_t count, size_t wanted, size_t spare) {
-    union {
-        real value;
-        real_bits bits;
-    } high = {FARTHEST}, middle;
-    for (real_bits low = -1; high.bits - low > 1;) {
-        middle.bits = low + (high.bits - low) / 2;
-        size_t within = count_within(values, count, middle.value);
-        if (within >= wanted && within <= wanted + spare) return middle.value;
-        low = within < wanted ? middle.bits : low;
-        high.bits = within < wanted ? high.bits : middle.bits;
+typedef union {
+    real value;
+    real_bits bits; /* In the order of the values, where those are not negative. */
+} pattern;
+
+/* A bound that `wanted` values lie within, and at most `spare` more unless they tie. It strides
+ * away from the guess until that is passed, and then halves, with no branch on any one value. */
+static real bound_of(const real *values, size_t count, size_t wanted, size_t spare, real guess) {
+    pattern high = {FARTHEST}, probe = {guess < FARTHEST ? guess : 1};
+    real_bits low = -1, stride = FIRST_STRIDE;
+    while (high.bits - low > 1) {
+        size_t within = count_within(values, count, probe.value);
+        if (within >= wanted && within <= wanted + spare) return probe.value;
+        low = within < wanted ? probe.bits : low;
+        high.bits = within < wanted ? high.bits : probe.bits;
+        real_bits half = (high.bits - low) / 2;
+        stride = stride < half ? stride : half;
+        probe.bits = within < wanted ? low + stride : high.bits - stride;
+        stride *= 2;
     }
     return high.value;
 }
@@ -142,18 +155,18 @@ static real break_ties(const scan *s, size_t count, size_t wanted, real bound) {
         s->near[i] = s->near[i] < last * (1 - TIE)    ? 0
                      : s->near[i] <= last * (1 + TIE) ? (real)s->found[i] + 1
                                                       : INFINITY;
-    return bound_of(s->near, count, wanted, 0);
+    return bound_of(s->near, count, wanted, 0, (real)s->count);
 }
 
-static size_t pick(const scan *s, size_t fewest, size_t most, real radius) {
+static size_t pick(scan *s, size_t fewest, size_t most, real radius) {
     size_t buckets = un_divide_up(s->count, TILE) * LANES;
-    real bound = bound_of(s->least, buckets, fewest, fewest / 4);
+    real bound = s->guess = bound_of(s->least, buckets, fewest, fewest / 4, s->guess);
     if (bound < radius) bound = radius;
     size_t count = collect(s, buckets, bound < FARTHEST / 2 ? bound * (1 + TIE) : FARTHEST);
     size_t wanted = un_min(most, un_max(fewest, count_within(s->near, count, radius)));
     if (wanted >= count) return count;
 
-    bound = break_ties(s, count, wanted, bound_of(s->near, count, wanted, 0));
+    bound = break_ties(s, count, wanted, bound_of(s->near, count, wanted, 0, bound));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         s->found[kept] = s->found[i];

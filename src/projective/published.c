@@ -36,6 +36,7 @@ typedef struct {
     size_t chunk;    /* The most vectors in a chunk, */
     size_t stretch;  /* and in each of its parts that holds one run for each phase of the delay. */
     size_t start, end; /* Of the chunk at hand. */
+    bool has_gaps;
     worker *workers;
 } filter;
 
@@ -113,11 +114,12 @@ static bool allocate(filter *f, un_pool *pool) {
     return true;
 }
 
-static void bar_gaps(const filter *f) {
+static void bar_gaps(filter *f) {
     memset(f->barred, 0, f->vectors * sizeof *f->barred);
     for (size_t c = 0; c < f->shape.channels; c++) {
         for (size_t n = 0; n < f->series->frames; n++) {
             if (isfinite(f->series->samples[c][n])) continue;
+            f->has_gaps = true;
             for (size_t back = 0; back <= un_min(n, f->span); back += f->shape.delay)
                 f->barred[n - back] = INFINITY;
         }
@@ -175,6 +177,8 @@ static un_status project_run(void *context, size_t index, uint32_t thread, un_er
         w->scan.query = f->samples + n;
         w->scan.candidates = f->samples + n - behind;
         w->scan.barred = f->barred + n - behind;
+        w->scan.clear_from = behind - un_min(behind, n);
+        w->scan.clear_to = f->has_gaps ? 0 : f->vectors + behind - n;
         (n == first ? search->measure : search->slide)(&w->scan);
         if (f->barred[n] > 0) continue;
         un_cloud *cloud = &w->subspaces.cloud[clouds];

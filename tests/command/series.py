@@ -37,3 +37,24 @@ def noisy(clean, snr_db, seed=1):
 def factor(clean, before, after):
     """The noise reduction factor: a ratio of amplitudes, over the samples that are not gaps."""
     return np.sqrt(np.nansum((before - clean) ** 2) / np.nansum((after - clean) ** 2))
+
+
+def ecg(length, seed=1):
+    """Beats of P, Q, R, S and T waves at 360 Hz that vary in spacing and height, and their R peaks."""
+    rng = np.random.default_rng(seed)
+    peaks = np.cumsum(rng.integers(260, 320, length // 260)) - 100
+    peaks = peaks[peaks < length - 20]
+    beats = np.zeros(length)
+    beats[peaks] = rng.uniform(0.9, 1.1, len(peaks))
+    waves = [(-60, 9, 0.12), (-10, 3, -0.15), (0, 3.5, 1), (10, 3, -0.25), (90, 18, 0.3)]
+    shape = sum(height * np.exp(-(((np.arange(-160, 161) - at) / width) ** 2) / 2) for at, width, height in waves)
+    return np.convolve(beats, shape, "same"), peaks
+
+
+def muscle(length, seed=1):
+    """Noise of unit power, from 15 to 60 Hz at 360 Hz, whose level changes from second to second."""
+    rng = np.random.default_rng(seed)
+    band = signal.lfilter(*signal.butter(2, [15, 60], "bandpass", fs=360), rng.standard_normal(length))
+    knots = np.arange(0, length + 360, 360)
+    noise = band * np.interp(np.arange(length), knots, rng.uniform(0.3, 1.5, len(knots)) ** 2)
+    return noise / noise.std()

@@ -139,11 +139,24 @@ static un_status clean_coloured(channel *c, un_project_findings *findings, un_er
     return is_uneven(c) ? un_reduce_drift(&c->colour, p->estimate, c->estimate, err) : UN_OK;
 }
 
+static bool is_constant(const un_record *record) {
+    size_t finite =
+        un_measure_level(record->series->samples[0], record->frames, record->machine->isa).count;
+    return record->level.deviation == 0 && finite >= UN_AUTOMATIC_LEAST_FRAMES;
+}
+
+/* A sample between two gaps teaches nothing. */
+static bool is_long_enough(const un_record *record) {
+    size_t count = 2; /* The ends of a run. */
+    for (size_t n = 0; n < record->frames; n++)
+        count += record->state[n] == UN_SAMPLE_KNOWN && un_is_between_samples(record, n);
+    return count >= UN_AUTOMATIC_LEAST_FRAMES;
+}
+
 static un_status clean(channel *c, un_pool *pool, un_project_findings *findings, un_error *err) {
     un_record *record = &c->record;
-    bool is_constant = record->level.deviation == 0 && record->frames >= UN_AUTOMATIC_LEAST_FRAMES;
-    findings->outcome = is_constant ? UN_PROJECT_NO_NOISE : UN_PROJECT_TOO_SHORT;
-    if (is_constant || record->known < UN_AUTOMATIC_LEAST_FRAMES) return UN_OK;
+    findings->outcome = is_constant(record) ? UN_PROJECT_NO_NOISE : UN_PROJECT_TOO_SHORT;
+    if (is_constant(record) || !is_long_enough(record)) return UN_OK;
     if (!allocate(c, pool)) return UN_OUT_OF_MEMORY(err);
 
     UN_TRY(examine(c, pool, err));
@@ -155,7 +168,10 @@ static un_status clean(channel *c, un_pool *pool, un_project_findings *findings,
         UN_TRY(test_for_colour(c, &coloured, err));
         UN_TRY((coloured ? clean_coloured : clean_white)(c, findings, err));
     }
-    if (findings->outcome == UN_PROJECT_NO_STRUCTURE) findings->noise_level = 1;
+    if (findings->outcome == UN_PROJECT_NO_NOISE) findings->noise_level = 0;
+    if (findings->outcome == UN_PROJECT_NO_STRUCTURE)
+        findings->noise_level =
+            un_measure_level(record->x, record->frames, record->machine->isa).deviation;
     if (findings->outcome != UN_PROJECT_CLEANED) memcpy(record->state, c->mended, record->frames);
     un_record_store(record, findings->outcome == UN_PROJECT_CLEANED ? c->estimate : record->x);
     findings->noise_level *= record->level.deviation;

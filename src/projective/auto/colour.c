@@ -15,7 +15,7 @@ static const double STEADY_SCATTER =
 static const double QUIETEST = 0.1; /* Of the typical level. */
 
 /* Returns the mean power in the bins that hold no trend. */
-static double measure_background(un_colour *colour, const un_spectra *spectra) {
+static double measure_background(un_colour *colour, const un_periodograms *spectra) {
     double sorted[BINS], sum = 0;
     for (size_t k = 0; k < BINS; k++) { /* The first and the last bin are real, and scatter more. */
         size_t bin = un_min(un_max(k, 1), BINS - 2);
@@ -127,8 +127,9 @@ un_status un_colour_measure(un_colour *colour, const un_record *record, const do
     un_stft_init(&colour->stft, &arena, FILTER_FRAME, FILTER_FRAME / 4, UN_STFT_ROOT_HANN,
                  record->machine->isa);
 
-    un_spectra spectra;
-    UN_TRY(un_measure_spectra(record, rest, UN_COLOUR_FRAME, KAISER_BETA, pool, &spectra, err));
+    un_periodograms spectra;
+    UN_TRY(
+        un_measure_periodograms(record, rest, UN_COLOUR_FRAME, KAISER_BETA, pool, &spectra, err));
     double power_without_trend = measure_background(colour, &spectra);
     track_level(colour, rest, white, levels, count);
     sum_up(colour, power_without_trend);

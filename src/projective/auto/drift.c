@@ -6,22 +6,11 @@
 #include <math.h>
 
 #include "kernels/vector.h"
+#include "projective/auto/smooth.h"
 
 enum { LONGEST_PERIOD = 4096, LEAST_PERIODS = 8, LEAST_WINDOW = 128, BEAT = 16 };
 static const double NEARLY_HIGHEST = 0.6;
 static const double DRIFT_FOR_BURSTS = 3; /* A ratio of powers, typical of recorded muscle noise. */
-
-/* Two moving averages, each over as much of its window as there is. `sums` is scratch. */
-static void smooth(double *x, size_t frames, size_t window, double *sums) {
-    for (int round = 0; round < 2; round++) {
-        sums[0] = 0;
-        for (size_t n = 0; n < frames; n++) sums[n + 1] = sums[n] + x[n];
-        for (size_t n = 0; n < frames; n++) {
-            size_t first = un_min(n - un_min(n, window / 2), frames - window);
-            x[n] = (sums[first + window] - sums[first]) / (double)window;
-        }
-    }
-}
 
 static void take_off_mean(const un_record *record, double *x) {
     double mean = un_measure_level(x, record->frames, record->machine->isa).mean;
@@ -34,7 +23,7 @@ static size_t find_period(const un_record *record, const float *white, double *e
     size_t frames = record->frames, lags = un_min(LONGEST_PERIOD, frames / LEAST_PERIODS),
            first = 0;
     for (size_t n = 1; n < frames; n++) energy[n] = fabsf(white[n] - white[n - 1]);
-    smooth(energy, frames, BEAT, likeness);
+    un_smooth_twice(energy, frames, BEAT, likeness);
     take_off_mean(record, energy);
     double highest = 0;
     for (size_t lag = 0; lag < lags; lag++) {
@@ -54,8 +43,8 @@ static void reduce(const un_colour *colour, size_t window, double *estimate, dou
     const un_record *record = colour->record;
     size_t frames = record->frames;
     for (size_t n = 0; n < frames; n++) drift[n] = estimate[n], noise[n] = colour->variance[n];
-    smooth(drift, frames, window, sums);
-    smooth(noise, frames, un_min(frames, 2 * window), sums);
+    un_smooth_twice(drift, frames, window, sums);
+    un_smooth_twice(noise, frames, un_min(frames, 2 * window), sums);
     take_off_mean(record, drift);
     double power = un_square(un_measure_level(drift, frames, record->machine->isa).deviation);
     double scale = DRIFT_FOR_BURSTS * colour->bursts * colour->power /

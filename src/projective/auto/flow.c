@@ -6,10 +6,12 @@
 #include "numeric/level.h"
 #include "projective/auto/law.h"
 #include "projective/auto/pass.h"
+#include "projective/auto/quantile.h"
 
 enum { ROUNDS = 3, WIDTH = UN_LAW_WIDTH };
 /* In units of the noise's variance. */
 static const double LEAST_SLACK = 1e-4, DAMPING = 1e-3, LEAST_DEVIATION = 0.01;
+static const double JUMP = 10; /* In deviations of the noise, or of the misses. */
 
 typedef struct {
     const un_pass *pass;
@@ -70,8 +72,30 @@ static void mark_usable(const follower *f) {
         size_t missing = 0;
         for (size_t j = 0; j <= f->memory; j++)
             missing += f->pass->record->state[n + j] == UN_SAMPLE_MISSING;
-        f->usable[n] = missing <= 1 + f->memory / 4;
+        f->usable[n] = missing <= 1 + f->memory / 6;
     }
+}
+
+/* A jump or a click obeys no law, and would bend it everywhere. True if a step was dropped. */
+static bool drop_jumps(const follower *f) {
+    size_t count = 0;
+    for (size_t n = 0; n < f->law.steps; n++)
+        if (f->usable[n]) f->band[count++] = fabs(f->misses[n]);
+    double limit = JUMP * fmax(UN_MEDIAN_TO_DEVIATION * un_take_median(f->band, count),
+                               1 / f->level.deviation);
+    for (size_t n = 0; n < f->law.steps; n++) {
+        f->usable[n] = f->usable[n] && fabs(f->misses[n]) < limit;
+        count -= f->usable[n];
+    }
+    return count > 0;
+}
+
+static bool learn(follower *f, int tries) {
+    do {
+        if (!un_law_fit(&f->law)) return false;
+        un_law_misses(&f->law, f->misses, f->slopes);
+    } while (--tries && drop_jumps(f));
+    return true;
 }
 
 static un_status follow(follower *f, un_pool *pool, float *estimate, un_error *err) {
@@ -83,8 +107,7 @@ static un_status follow(follower *f, un_pool *pool, float *estimate, un_error *e
     mark_usable(f);
     if (!un_law_init(&f->law, pool, f->x, f->usable, f->frames, f->memory, machine->isa))
         return UN_OUT_OF_MEMORY(err);
-    for (int round = 0; round < ROUNDS && un_law_fit(&f->law); round++) {
-        un_law_misses(&f->law, f->misses, f->slopes);
+    for (int round = 0; round < ROUNDS && learn(f, round ? 1 : 2); round++) {
         build_system(f);
         solve_system(f);
         for (size_t n = 0; n < f->frames; n++) f->x[n] += f->step[n];

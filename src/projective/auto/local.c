@@ -7,7 +7,7 @@
 #include "projective/auto/pass.h"
 #include "projective/subspace.h"
 
-enum { REACH = 8192, STEPS_IN_VECTOR = 4, MOST_MISSING_PART = 4 };
+enum { REACH = 8192, STEPS_IN_VECTOR = 4, MOST_MISSING_PART = 2 };
 enum { NOISY_TERMS = 64, PILOT_TERMS = 32 }; /* So many samples of a vector tell its neighbours. */
 static const double ENOUGH_USES = 4.0 / 3;   /* Of each vector, before its place is passed over. */
 static const float LEAST_GAIN = 0.05F;

@@ -26,6 +26,12 @@ un_status un_record_load(un_record *record, const un_series *series, un_pool *po
 /* Writes to the series the samples that `estimate` changes, and the impulses. */
 void un_record_store(const un_record *record, const double *estimate);
 
+/* Whether the samples on both sides of n are there. */
+static inline bool un_is_between_samples(const un_record *record, size_t n) {
+    return n > 0 && n + 1 < record->frames && record->state[n - 1] != UN_SAMPLE_MISSING &&
+           record->state[n + 1] != UN_SAMPLE_MISSING;
+}
+
 /* Zeroed arrays of an element for each frame, with room for the kernels to run over. */
 static inline double *un_record_doubles(const un_record *record, un_pool *pool) {
     return un_pool_take(pool, record->frames + UN_RECORD_PADDING, sizeof(double));

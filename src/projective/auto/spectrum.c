@@ -6,7 +6,7 @@
 #include "numeric/window.h"
 #include "projective/auto/quantile.h"
 
-enum { HOPS_IN_FRAME = 4, MOST_MISSING_PART = 8 };
+enum { HOPS_IN_FRAME = 4, MOST_MISSING_PART = 2 };
 
 static bool is_usable(const un_record *record, size_t start, size_t size) {
     size_t missing = 0;
@@ -14,10 +14,11 @@ static bool is_usable(const un_record *record, size_t start, size_t size) {
     return missing <= size / MOST_MISSING_PART;
 }
 
-un_status un_measure_spectra(const un_record *record, const double *x, size_t size, double beta,
-                             un_pool *pool, un_spectra *spectra, un_error *err) {
+un_status un_measure_periodograms(const un_record *record, const double *x, size_t size,
+                                  double beta, un_pool *pool, un_periodograms *spectra,
+                                  un_error *err) {
     size_t hop = size / HOPS_IN_FRAME;
-    *spectra = (un_spectra){.bins = size / 2 + 1};
+    *spectra = (un_periodograms){.bins = size / 2 + 1};
     for (size_t start = 0; start + size <= record->frames; start += hop)
         spectra->frames += is_usable(record, start, size);
     spectra->power = un_pool_take(pool, spectra->bins * spectra->frames, sizeof(double));
@@ -45,7 +46,7 @@ un_status un_measure_spectra(const un_record *record, const double *x, size_t si
     return UN_OK;
 }
 
-double un_typical_power(const un_spectra *spectra, size_t first, size_t end) {
+double un_typical_power(const un_periodograms *spectra, size_t first, size_t end) {
     return un_take_median(spectra->power + first * spectra->frames,
                           (end - first) * spectra->frames) /
            M_LN2;
