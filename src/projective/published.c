@@ -2,11 +2,13 @@
  * delay apart, since the distances of each then follow from those of the one before. */
 #include "projective/published.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/status.h"
+#include "kernels/slide.h"
 #include "kernels/vector.h"
 #include "numeric/level.h"
 #include "projective/scan.h"
@@ -16,9 +18,11 @@ enum { RUN = 256, LONGEST_CHUNK = 1 << 14, CHUNK_FLOATS = 1 << 22, CLOUD_FLOATS 
 enum { MOST_DIMENSIONS = 4096, MOST_SIDE = 512, LONGEST_SPAN = 1 << 16 };
 
 typedef struct {
-    un_scan_f64 scan;
+    un_slide slide;
+    un_scan scans[UN_SLIDE_STEPS];
     un_subspaces subspaces;
     size_t place[UN_MAX_LANES]; /* Of the vector that each cloud surrounds. */
+    size_t waiting;             /* Clouds in the batch. */
 } worker;
 
 typedef struct {
@@ -27,7 +31,7 @@ typedef struct {
     un_corrections *corrections;
     un_embedding shape;
     size_t span, vectors, window, most_neighbours;
-    double radius;   /* Squared, in the units of `samples`. */
+    float radius;    /* Squared, in the units of `samples`. */
     double *samples; /* At unit level, with room on both sides for the scans to run over. */
     double *barred;  /* Infinite where no vector starts, or it holds a gap. */
     float *copies;   /* A row for each coordinate, with its changes by sample from `start` on. */
@@ -95,6 +99,7 @@ static void plan(filter *f) {
 static bool allocate(filter *f, un_pool *pool) {
     const un_machine *machine = &f->series->machine;
     size_t dimension = f->shape.channels * f->shape.length;
+    size_t most = un_min(2 * f->window + 1, f->vectors + f->stretch);
     f->samples =
         un_pool_take(pool, f->stretch + f->shape.channels * f->shape.stride, sizeof(double));
     f->barred = un_pool_take(pool, f->stretch + f->shape.stride, sizeof(double));
@@ -103,8 +108,10 @@ static bool allocate(filter *f, un_pool *pool) {
     f->workers = un_pool_take(pool, machine->threads, sizeof *f->workers);
     for (uint32_t t = 0; t < machine->threads && !pool->failed; t++) {
         worker *w = &f->workers[t];
-        UN_SCAN_ALLOCATE(&w->scan, pool, un_min(2 * f->window + 1, f->vectors + f->stretch));
-        w->scan.shape = f->shape;
+        for (size_t step = 0; step < UN_SLIDE_STEPS; step++)
+            w->scans[step] = un_scan_with_room(pool, most);
+        w->slide.sums = un_pool_take(pool, most + UN_SCAN_UNIT, sizeof(double));
+        w->slide.shape = f->shape;
         un_subspaces_init(&w->subspaces, pool, dimension, f->most_neighbours, f->opt->rank,
                           machine->isa);
     }
@@ -147,11 +154,11 @@ static void load_samples(filter *f, size_t channel, un_level level) {
 }
 
 /* The rows were relative to the vector, so its change is the part of their centre off the axes. */
-static void project_batch(const filter *f, worker *w, size_t clouds) {
+static void project_batch(const filter *f, worker *w) {
     const un_vector_kernels_f32 *vector = un_vector_f32(f->series->machine.isa);
     un_subspaces *s = &w->subspaces;
-    (f->opt->norm == UN_PROJECT_L1 ? un_find_l1_axes : un_find_l2_axes)(s, clouds);
-    for (size_t l = 0; l < clouds; l++) {
+    (f->opt->norm == UN_PROJECT_L1 ? un_find_l1_axes : un_find_l2_axes)(s, w->waiting);
+    for (size_t l = 0; l < w->waiting; l++) {
         float *change = s->cloud[l].centre, *copy = f->copies + (w->place[l] - f->start);
         for (size_t a = 0; a < s->cloud[l].rank; a++) {
             const float *axis = s->cloud[l].axes + a * s->width;
@@ -161,36 +168,51 @@ static void project_batch(const filter *f, worker *w, size_t clouds) {
             for (size_t j = 0; j < f->shape.length; j++, copy += f->width)
                 copy[j * f->shape.delay] = *change++;
     }
+    w->waiting = 0;
+}
+
+static void add_cloud(const filter *f, worker *w, size_t place, size_t step) {
+    un_isa isa = f->series->machine.isa;
+    un_scan *scan = &w->scans[step];
+    un_cloud *cloud = &w->subspaces.cloud[w->waiting];
+    scan->guess = w->scans[(step + UN_SLIDE_STEPS - 1) % UN_SLIDE_STEPS].guess;
+    cloud->count =
+        un_neighbours_f32(isa)->pick(scan, f->opt->neighbours, f->most_neighbours, f->radius);
+    un_slide_f64(isa)->gather(&w->slide, step, scan->found, cloud->count, cloud->rows,
+                              w->subspaces.width);
+    w->place[w->waiting++] = place;
+    if (w->waiting == w->subspaces.capacity) project_batch(f, w);
+}
+
+static void aim(const filter *f, un_slide *slide, size_t place, size_t behind) {
+    size_t last = place + (UN_SLIDE_STEPS - 1) * f->shape.delay;
+    slide->query = f->samples + place;
+    slide->candidates = f->samples + place - behind;
+    slide->barred = f->barred + place - behind;
+    slide->clear_from = behind - un_min(behind, place);
+    slide->clear_to = f->has_gaps || last > f->vectors ? 0 : f->vectors - last + behind;
 }
 
 static un_status project_run(void *context, size_t index, uint32_t thread, un_error *err) {
     const filter *f = context;
-    const un_neighbour_kernels_f64 *search = un_neighbours_f64(f->series->machine.isa);
+    const un_slide_kernels *kernels = un_slide_f64(f->series->machine.isa);
     worker *w = &f->workers[thread];
     size_t delay = f->shape.delay, origin = f->start + index / delay * f->stretch;
-    size_t first = origin + index % delay, end = un_min(origin + f->stretch, f->end), clouds = 0;
+    size_t first = origin + index % delay, end = un_min(origin + f->stretch, f->end);
     if (first >= end) return UN_OK;
     size_t behind = un_min(f->window, end - 1);
-    w->scan.count = behind + 1 + un_min(f->window, f->vectors - 1 - first);
+    w->slide.count = behind + 1 + un_min(f->window, f->vectors - 1 - first);
 
-    for (size_t n = first; n < end; n += delay) {
-        w->scan.query = f->samples + n;
-        w->scan.candidates = f->samples + n - behind;
-        w->scan.barred = f->barred + n - behind;
-        w->scan.clear_from = behind - un_min(behind, n);
-        w->scan.clear_to = f->has_gaps ? 0 : f->vectors + behind - n;
-        (n == first ? search->measure : search->slide)(&w->scan);
-        if (f->barred[n] > 0) continue;
-        un_cloud *cloud = &w->subspaces.cloud[clouds];
-        cloud->count = search->pick(&w->scan, f->opt->neighbours, f->most_neighbours, f->radius);
-        search->gather(&w->scan, cloud->count, cloud->rows, w->subspaces.width);
-        w->place[clouds++] = n;
-        if (clouds < w->subspaces.capacity) continue;
-        project_batch(f, w, clouds);
-        clouds = 0;
+    for (size_t n = first; n < end;) {
+        size_t steps = un_min(UN_SLIDE_STEPS, un_divide_up(end - n, delay));
+        aim(f, &w->slide, n, behind);
+        if (n == first) kernels->start(&w->slide);
+        kernels->advance(&w->slide, w->scans, steps);
+        for (size_t step = 0; step < steps; step++, n += delay)
+            if (f->barred[n] == 0) add_cloud(f, w, n, step);
         UN_TRY(un_check_stop(&f->series->machine, err));
     }
-    if (clouds) project_batch(f, w, clouds);
+    if (w->waiting) project_batch(f, w);
     return UN_OK;
 }
 
@@ -248,7 +270,8 @@ static un_status run(filter *f, un_pool *pool, un_error *err) {
         f->corrections[c].unit = levels[c].deviation;
     }
     bool has_radius = f->opt->radius > 0 && levels[0].deviation > 0;
-    f->radius = has_radius ? un_square(f->opt->radius / levels[0].deviation) : -1;
+    f->radius =
+        has_radius ? (float)fmin(un_square(f->opt->radius / levels[0].deviation), FLT_MAX) : -1;
     bar_gaps(f);
     count_samples(f);
     for (size_t iteration = 0; iteration < f->opt->iterations; iteration++) {

@@ -6,15 +6,14 @@
 #include "base/memory.h"
 #include "kernels/neighbours.h"
 
-/* Gives a scan of either precision room for `most` candidates. Check pool->failed afterwards. */
-#define UN_SCAN_ALLOCATE(scan, pool, most)                                                         \
-    do {                                                                                           \
-        size_t room_ = un_round_up(most, UN_SCAN_UNIT);                                            \
-        (scan)->distance = un_pool_take(pool, room_, sizeof *(scan)->distance);                    \
-        (scan)->least = un_pool_take(pool, room_ / UN_BUCKET, sizeof *(scan)->least);              \
-        (scan)->near = un_pool_take(pool, room_, sizeof *(scan)->near);                            \
-        (scan)->found = un_pool_take(pool, room_, sizeof *(scan)->found);                          \
-        (scan)->buckets = un_pool_take(pool, room_ / UN_BUCKET, sizeof *(scan)->buckets);          \
-    } while (0)
+/* Room for `most` candidates. Check pool->failed afterwards. */
+static inline un_scan un_scan_with_room(un_pool *pool, size_t most) {
+    size_t room = un_round_up(most, UN_SCAN_UNIT);
+    return (un_scan){.distance = un_pool_take(pool, room, sizeof(float)),
+                     .least = un_pool_take(pool, room / UN_BUCKET, sizeof(float)),
+                     .found = un_pool_take(pool, room, sizeof(uint32_t)),
+                     .near = un_pool_take(pool, room, sizeof(float)),
+                     .buckets = un_pool_take(pool, room / UN_BUCKET, sizeof(uint32_t))};
+}
 
 #endif

@@ -18,7 +18,8 @@ typedef struct {
     size_t vectors;
     float *levels, *weights, *barred; /* For each vector. A weight is 1 / its noise's variance. */
     uint32_t *uses;
-    un_scan_f32 scan;
+    un_embedding shape;
+    un_scan scan;
     un_subspaces subspaces;
     un_group groups[UN_MAX_LANES];
     float *columns, *along, *kept, *gains, *taper, *trust;
@@ -34,9 +35,9 @@ static void allocate(shrinker *s, un_pool *pool) {
     s->sum = un_record_floats(record, pool);
     s->total = un_record_floats(record, pool);
     s->uses = un_pool_take(pool, s->vectors, sizeof *s->uses);
-    UN_SCAN_ALLOCATE(&s->scan, pool, un_min(s->vectors, 2 * REACH));
+    s->scan = un_scan_with_room(pool, un_min(s->vectors, 2 * REACH));
     size_t skip = un_divide_up(length, s->pass->is_first ? NOISY_TERMS : PILOT_TERMS);
-    s->scan.shape = (un_embedding){.channels = 1, .length = length / skip, .delay = skip};
+    s->shape = (un_embedding){.channels = 1, .length = length / skip, .delay = skip};
     un_subspaces_init(&s->subspaces, pool, length, most, length, record->machine->isa);
     size_t width = s->subspaces.width;
     for (un_group *g = s->groups; g < s->groups + s->subspaces.capacity; g++)
@@ -81,16 +82,17 @@ static bool is_covered(const shrinker *s, size_t place, size_t step) {
 }
 
 static void find_group(shrinker *s, size_t place, un_group *group) {
-    const un_neighbour_kernels_f32 *search = un_neighbours_f32(s->pass->record->machine->isa);
-    un_scan_f32 *scan = &s->scan;
+    const un_neighbour_kernels *search = un_neighbours_f32(s->pass->record->machine->isa);
+    un_scan *scan = &s->scan;
     size_t first = place - un_min(place, REACH);
     scan->count = un_min(s->vectors, place + REACH) - first;
-    scan->query = s->pass->pilot + place;
-    scan->candidates = s->pass->pilot + first;
-    scan->barred = s->barred + first;
-    scan->levels = s->scale.levelled ? s->levels + first : NULL;
-    scan->query_level = s->levels[place];
-    search->measure(scan);
+    search->measure(&(un_query){.shape = s->shape,
+                                .query = s->pass->pilot + place,
+                                .candidates = s->pass->pilot + first,
+                                .barred = s->barred + first,
+                                .levels = s->scale.levelled ? s->levels + first : NULL,
+                                .query_level = s->levels[place]},
+                    scan);
     group->count = search->pick(scan, s->scale.neighbours, s->scale.neighbours, -1);
     for (size_t k = 0; k < group->count; k++) {
         size_t start = first + scan->found[k];

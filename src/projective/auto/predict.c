@@ -20,7 +20,7 @@ typedef struct {
     const double *x;
     double *padded; /* x, mirrored at its ends. */
     float *guide, *barred;
-    un_scan_f32 *scans;
+    un_scan *scans;
 } predictor;
 
 /* For each neighbour: its surroundings less those of the place, a 1, and its own sample. */
@@ -30,14 +30,17 @@ typedef struct {
     size_t count;
 } fit;
 
-static void gather(const predictor *p, un_scan_f32 *scan, size_t place, fit *f) {
-    const un_neighbour_kernels_f32 *search = un_neighbours_f32(p->record->machine->isa);
+static void gather(const predictor *p, un_scan *scan, size_t place, fit *f) {
+    const un_neighbour_kernels *search = un_neighbours_f32(p->record->machine->isa);
     size_t first = place - un_min(place, REACH);
     scan->count = un_min(p->record->frames, place + REACH) - first;
-    scan->query = p->guide + place;
-    scan->candidates = p->guide + first;
-    scan->barred = p->barred + first;
-    search->measure(scan);
+    /* The two sides of a sample, as if they were two channels. */
+    const un_embedding sides = {.channels = 2, .stride = SIDE + 1, .length = SIDE, .delay = 1};
+    search->measure(&(un_query){.shape = sides,
+                                .query = p->guide + place,
+                                .candidates = p->guide + first,
+                                .barred = p->barred + first},
+                    scan);
     size_t found = search->pick(scan, p->neighbours, p->neighbours, -1);
     f->count = 0;
     for (size_t k = 0; k < found; k++) {
@@ -103,7 +106,7 @@ static double unlikeness(fit *f, const float *distances, double sample) {
     return least;
 }
 
-static un_prediction predict(const predictor *p, un_scan_f32 *scan, size_t place) {
+static un_prediction predict(const predictor *p, un_scan *scan, size_t place) {
     const un_prediction none = {.value = p->x[place], .spread = INFINITY, .gain = 1};
     fit f;
     gather(p, scan, place, &f);
@@ -146,12 +149,8 @@ un_status un_predict(const un_record *record, const double *x, const uint32_t *p
                    .guide = un_record_floats(record, &pool),
                    .barred = un_record_floats(record, &pool),
                    .scans = un_pool_take(&pool, record->machine->threads, sizeof *p.scans)};
-    for (uint32_t t = 0; !pool.failed && t < record->machine->threads; t++) {
-        UN_SCAN_ALLOCATE(&p.scans[t], &pool, un_min(frames, 2 * REACH));
-        /* The two sides of a sample, as if they were two channels. */
-        p.scans[t].shape =
-            (un_embedding){.channels = 2, .stride = SIDE + 1, .length = SIDE, .delay = 1};
-    }
+    for (uint32_t t = 0; !pool.failed && t < record->machine->threads; t++)
+        p.scans[t] = un_scan_with_room(&pool, un_min(frames, 2 * REACH));
     if (pool.failed) return un_finish_stage(&pool, UN_OUT_OF_MEMORY(err));
 
     memcpy(p.padded + SIDE, x, frames * sizeof *x);
