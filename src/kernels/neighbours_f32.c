@@ -31,7 +31,7 @@ UN_INLINE void measure_tile(const un_query *q, size_t at, bool levelled, vec *ti
 static void measure(const un_query *query, un_scan *scan) {
     const un_query q = *query; /* Copies, which the stores cannot be taken to change. */
     const un_scan s = *scan;
-    scan->lanes = LANES;
+    const size_t lanes = scan->lanes = LANES;
     for (size_t at = 0; at < s.count; at += TILE) {
         vec tile[UN_BUCKET], least = vsplat(INFINITY);
         if (q.levels)
@@ -40,8 +40,8 @@ static void measure(const un_query *query, un_scan *scan) {
             measure_tile(&q, at, false, tile);
         if (at + TILE > s.count) {
             UNROLL for (int v = 0; v < UN_BUCKET; v++) {
-                tile[v] =
-                    vselect(vlanes() + (float)(v * LANES) < (float)(s.count - at), tile[v], least);
+                tile[v] = vselect(vlanes() + (float)v * (float)lanes < (float)(s.count - at),
+                                  tile[v], least);
             }
         }
         UNROLL for (int v = 0; v < UN_BUCKET; v++) {

@@ -81,7 +81,7 @@ un_status un_published_check(const un_project_options *opt, size_t channels, un_
 
 static void plan(filter *f) {
     const un_project_options *opt = f->opt;
-    size_t dimension = f->series->channels * opt->embedding;
+    size_t dimension = un_max(1, f->series->channels * opt->embedding);
     f->span = span_of(opt);
     f->vectors = f->series->frames - f->span;
     f->window = opt->window ? un_min(opt->window, f->vectors) : f->vectors;

@@ -18,9 +18,9 @@ static const double LEAST_BACKGROUND = 1.0 / 64, MOST_BACKGROUND = 0.35;
 /* In units of the white noise's power. */
 static const double LEAST_CHANGE = 0.05, LEAST_SIGNAL = 0.005, CHANCE_FREEDOM = 30,
                     COLOURED_ABOVE = 6;
-static const double LEAST_EVENTS = 1.6, BURSTY_ABOVE = 0.75;
+static const double LEAST_EVENTS = 1.6, CLEAR_EVENTS = 6, BURSTY_ABOVE = 0.75;
 /* Of what a linear filter would need, or leave. */
-static const double RANDOM_FREEDOM = 0.6, LINEAR_RISK = 0.8;
+static const double RANDOM_FREEDOM = 0.6, SURELY_RANDOM_FREEDOM = 0.75, LINEAR_RISK = 0.8;
 
 typedef struct {
     un_record record;
@@ -84,13 +84,14 @@ static void pose_white(const channel *c) {
 /* A background is noise if something else stands above it, and if it is random: one that obeys a
  * law can be followed with little freedom. A faint one may as well be the signal's own detail. */
 static un_status test_for_colour(channel *c, bool *coloured, un_error *err) {
-    *coloured = c->record.known >= LEAST_FOR_COLOUR &&
+    *coloured = c->record.known >= LEAST_FOR_COLOUR && c->noise.is_floor &&
                 (is_uneven(c) || c->colour.bursts > BURSTY_ABOVE) && stands_above_background(c) &&
                 c->colour.power > LEAST_BACKGROUND;
     if (!*coloured) return UN_OK;
     double share;
     UN_TRY(un_measure_freedom(&c->record, &c->problem, &share, err));
-    *coloured = share > RANDOM_FREEDOM * linear_share(c);
+    bool is_clear = c->colour.events > CLEAR_EVENTS; /* Chaos has its sharp turns, but not such. */
+    *coloured = share > (is_clear ? RANDOM_FREEDOM : SURELY_RANDOM_FREEDOM) * linear_share(c);
     return UN_OK;
 }
 

@@ -10,7 +10,7 @@
 
 enum { LONGEST_PERIOD = 4096, LEAST_PERIODS = 8, LEAST_WINDOW = 128, BEAT = 16 };
 static const double NEARLY_HIGHEST = 0.6;
-static const double DRIFT_FOR_BURSTS = 3; /* A ratio of powers, typical of recorded muscle noise. */
+static const double DRIFT_FOR_BURSTS = 5; /* A ratio of powers, typical of recorded muscle noise. */
 
 static void take_off_mean(const un_record *record, double *x) {
     double mean = un_measure_level(x, record->frames, record->machine->isa).mean;
