@@ -19,7 +19,13 @@ static un_status design(un_filter *filter, un_filter_plan *plan, const un_filter
     UN_TRY(un_filter_adopt(&filter->options, given, err));
     UN_TRY(un_filter_plan_of(&filter->options, plan, err));
     un_isa isa = (un_isa)filter->options.isa;
+#ifdef UN_FLOAT_ONLY /* Firmware can leave the code for double out. */
+    if (filter->options.bits != 32)
+        return UN_FAIL(err, UN_EINVAL, "this build works in float only");
+    filter->kernels = un_filter_f32(isa);
+#else
     filter->kernels = filter->options.bits == 32 ? un_filter_f32(isa) : un_filter_f64(isa);
+#endif
     un_arena measured = {0};
     filter->kernels->lay_out(&measured, plan);
     filter->state_bytes = measured.used;

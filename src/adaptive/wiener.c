@@ -192,8 +192,8 @@ static double right_side(const un_wiener *w, size_t i) {
     return correlation(w, w->references, i / w->taps, i % w->taps);
 }
 
-un_status un_wiener_solve_on(const un_machine *machine, un_wiener *w, double *weights,
-                             un_wiener_fit *fit, un_error *err) {
+un_status un_wiener_solve_unless(const atomic_bool *stop, un_wiener *w, double *weights,
+                                 un_wiener_fit *fit, un_error *err) {
     if (w->fitting) mark_edge(w);
     correlate_batch(w);
     complete_matrix(w);
@@ -202,7 +202,7 @@ un_status un_wiener_solve_on(const un_machine *machine, un_wiener *w, double *we
     for (size_t i = 0; i < w->system.size; i++)
         weights[i] = right_side(w, i), trace += row_of(w, i)[i];
     un_status status = isfinite(left + trace)
-                           ? un_least_norm_solve(&w->system, weights, machine, err)
+                           ? un_least_norm_solve(&w->system, weights, stop, err)
                            : UN_FAIL(err, UN_EDATA, "the samples are too large to be squared");
     for (size_t i = 0; i < w->system.size; i++) left -= weights[i] * right_side(w, i);
     *fit = (un_wiener_fit){left > 0 ? left / (double)w->samples : 0, w->samples, w->system.rank};
@@ -212,7 +212,7 @@ un_status un_wiener_solve_on(const un_machine *machine, un_wiener *w, double *we
 
 un_status un_wiener_solve(un_wiener *w, double *weights, un_wiener_fit *fit, un_error *err) {
     uint64_t mode = un_flush_subnormals();
-    un_status status = un_wiener_solve_on(&(un_machine){.threads = 1}, w, weights, fit, err);
+    un_status status = un_wiener_solve_unless(NULL, w, weights, fit, err);
     un_restore_subnormals(mode);
     return status;
 }

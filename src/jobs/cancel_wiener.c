@@ -23,8 +23,8 @@ static un_status solve(void *context, size_t index, uint32_t worker, un_error *e
     (void)worker;
     const pass *p = context;
     size_t target = p->first + index;
-    return un_wiener_solve_on(&p->run->feed->task->machine, p->wieners[index],
-                              p->run->weights[target], &p->run->fits[target], err);
+    return un_wiener_solve_unless(p->run->feed->task->machine.stop, p->wieners[index],
+                                  p->run->weights[target], &p->run->fits[target], err);
 }
 
 un_status un_classic_fit(un_classic_run *run, un_error *err) {

@@ -47,10 +47,11 @@ un_status un_process_block(const un_feed *feed, const un_stream_method *method,
     return un_parallel(&machine, method->parts, process_part, &(turn){method, block}, err);
 }
 
-static size_t block_length(const un_feed *feed, size_t latency, bool threaded) {
+/* The same on any number of threads, since the outlet sums block by block. */
+static size_t block_length(const un_feed *feed, size_t latency, bool has_parts) {
     if (!un_feed_is_piped(feed))
         return un_max(un_max(FILE_BLOCK, latency),
-                      threaded ? SAMPLES_WORTH_THREADS / feed->rows : 0);
+                      has_parts ? SAMPLES_WORTH_THREADS / feed->rows : 0);
     if (!(feed->rate > 0)) return UNKNOWN_RATE_BLOCK;
     return (size_t)un_clamp(feed->rate * LIVE_BLOCK_SECONDS, 1, FILE_BLOCK);
 }
@@ -134,7 +135,7 @@ un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_er
     tray first, second;
     stream s = {.outlet = outlet,
                 .method = method,
-                .length = block_length(feed, method->latency, overlap),
+                .length = block_length(feed, method->latency, method->parts > 1),
                 .to_skip = method->latency,
                 .to_flush = method->latency,
                 .busy = &first,

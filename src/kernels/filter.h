@@ -6,9 +6,12 @@
 #include "kernels/dispatch.h"
 #include "kernels/filter_curve.h"
 
+enum { UN_MOST_TINY_TAPS = 3 };
+
 typedef enum {
     UN_FORM_LMS_BLOCK,
     UN_FORM_LMS_SAMPLE,
+    UN_FORM_LMS_TINY,
     UN_FORM_APA,
     UN_FORM_RLS_LATTICE,
     UN_FORM_RLS_MATRIX
@@ -33,6 +36,10 @@ typedef struct {
 
 static inline size_t un_plan_weights(const un_filter_plan *plan) {
     return plan->taps * plan->references + plan->bias;
+}
+
+static inline bool un_plan_is_plain(const un_filter_plan *plan) {
+    return plan->references == 1 && !plan->bias && plan->leakage == 0;
 }
 
 static inline bool un_plan_follows_levels(const un_filter_plan *plan) {

@@ -9,8 +9,19 @@
 #include "kernels/filter.h"
 #include "kernels/filter_level.h"
 
+/* Firmware is built for size, and unrolled copies of these kernels would fill its memory. */
+#ifdef __OPTIMIZE_SIZE__
+#undef UN_INLINE
+#undef UNROLL
+#define UN_INLINE static inline
+#define UNROLL
+#define UNROLL_FURTHER
+#else
+#define UNROLL_FURTHER _Pragma("GCC unroll 32")
+#endif
+
 enum {
-    SPAN = 64,
+SPAN = 128,
     BLOCK = LANES > 8 ? LANES : 8 /* Samples in one pass over the weights. It divides SPAN. */
 };
 
@@ -31,6 +42,11 @@ typedef struct {
     larger(larger((energy) + (s)->epsilon, spread((s)->floor)),                                    \
            (s)->outlier_floor *(primary) * (primary))
 
+UN_INLINE vec vnormalise(const span *s, vec step, vec energy, vec primary) {
+    vec divisor = NORMALISER(s, energy, primary, vsplat, vmax);
+    return vkeep(divisor > LEAST_ENERGY, step / divisor);
+}
+
 typedef struct {
     /* Takes zeroed memory from the arena, and sets it up unless it is only measured. */
     void *(*lay_out)(un_arena *arena, const un_filter_plan *plan);
@@ -44,8 +60,8 @@ typedef struct {
     void (*set_weight)(void *state, size_t index, real weight);
 } form;
 
-extern const form UN_TABLE(un_lms_block), UN_TABLE(un_lms_sample), UN_TABLE(un_apa),
-    UN_TABLE(un_rls_lattice), UN_TABLE(un_rls_matrix);
+extern const form UN_TABLE(un_lms_block), UN_TABLE(un_lms_sample), UN_TABLE(un_lms_tiny),
+    UN_TABLE(un_apa), UN_TABLE(un_rls_lattice), UN_TABLE(un_rls_matrix);
 
 /* Moves the lanes up by one, and puts `first` in lane 0. */
 #define FROM_LANE_BELOW(i, x) ((i) ? (i)-1 : LANES)

@@ -7,8 +7,11 @@
 /* Less energy than this counts as none, since its inverse could overflow. */
 #define LEAST_ENERGY BY_PRECISION(1e-30F, 1e-290)
 
+/* A reference this far below what is expected has faded, and has little to teach. */
+#define FALLEN ((real)0.01)
+
 enum {
-    LEVEL_MEMORY = 256,  /* The usual levels are a mean over this many spans of full weight. */
+    LEVEL_MEMORY = 128,  /* The usual levels are a mean over this many spans of full weight. */
     LEVEL_MOST_RISE = 16 /* A span counts as at most this times the usual: a click is no level. */
 };
 
@@ -56,10 +59,10 @@ UN_INLINE real level_expected(const level *l) {
 }
 
 /* The power that RLS adds to the reference's: enough to bound the directions that a tone leaves
- * empty, and to stand in for a reference that has fallen 20 dB below what is expected. */
+ * empty, and to stand in for a reference that has faded. */
 UN_INLINE real level_rls_floor(const level *l) {
-    const real empty = BY_PRECISION(1e-4F, 1e-7), fallen = (real)0.01;
-    return greater(empty * l->recent, fallen * level_expected(l) - l->recent);
+    const real empty = BY_PRECISION(1e-4F, 1e-7);
+    return greater(empty * l->recent, FALLEN * level_expected(l) - l->recent);
 }
 
 /* RLS starts as sure of its weights as a tenth of a sample would make it. */

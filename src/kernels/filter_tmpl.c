@@ -3,7 +3,7 @@
  * whole vectors in which nothing unusual happens. */
 #include <float.h>
 
-#include "kernels/filter_form.h"
+#include "kernels/lms_sample.h"
 
 /* In multiples of the primary's peak so far. */
 static const real BURST = 2, DIVERGENCE = 32;
@@ -28,12 +28,14 @@ typedef struct {
     real peak, limit;     /* An error above limit * peak is a burst. */
     real starting_gain;   /* Starting weights may make this much of the reference. */
     bool muted, has_gaps; /* Both hold until the span ends. */
+    bool is_plain;        /* One reference, a sample at a time, with no bias or leakage. */
     span span;
 } filter;
 
 static const form *form_of(const un_filter_plan *plan) {
     static const form *const forms[] = {[UN_FORM_LMS_BLOCK] = &UN_TABLE(un_lms_block),
                                         [UN_FORM_LMS_SAMPLE] = &UN_TABLE(un_lms_sample),
+                                        [UN_FORM_LMS_TINY] = &UN_TABLE(un_lms_tiny),
                                         [UN_FORM_APA] = &UN_TABLE(un_apa),
                                         [UN_FORM_RLS_LATTICE] = &UN_TABLE(un_rls_lattice),
                                         [UN_FORM_RLS_MATRIX] = &UN_TABLE(un_rls_matrix)};
@@ -51,10 +53,11 @@ static void fill_steps(filter *f) {
 
 static void set_floors(filter *f) {
     const un_filter_plan *plan = &f->shared.plan;
-    real usual = 0, expected = 0, peak = 0, ratio = 0, taps = (real)plan->taps;
+    real usual = 0, recent = LEAST_ENERGY, expected = 0, peak = 0, ratio = 0,
+         taps = (real)plan->taps;
     for (size_t r = 0; r < plan->references; r++) {
         const level *l = &f->span.level[r];
-        usual += l->usual, peak += l->peak;
+        usual += l->usual, recent += l->recent, peak += l->peak;
         expected += level_expected(l), ratio += level_ratio(l);
     }
     f->span.bias_power = plan->bias ? usual : 0;
@@ -63,7 +66,7 @@ static void set_floors(filter *f) {
     } else if (plan->floor == UN_FLOOR_PEAK) {
         f->span.floor = taps * peak + f->span.bias_power;
     } else {
-        f->span.floor = EXPECTED_SHARE * taps * expected;
+        f->span.floor = EXPECTED_SHARE * taps * expected * greater(1, FALLEN * expected / recent);
         f->span.outlier_floor = lesser(OUTLIER_SHARE * ratio, LARGEST);
     }
 }
@@ -84,6 +87,7 @@ static un_filter_state *lay_out(un_arena *arena, const un_filter_plan *plan) {
     f->shared.curve =
         (un_curve){.points = points, .capacity = plan->curve_points, .interval = SPAN};
     f->form = form_of(plan), f->form_state = form_state;
+    f->is_plain = plan->form == UN_FORM_LMS_SAMPLE && un_plan_is_plain(plan);
     f->past = past, f->runway = runway;
     f->pace = (real)SPAN / (real)un_max(plan->taps, SPAN);
     f->limit = follows ? BURST : LARGEST;
@@ -196,15 +200,33 @@ UN_INLINE real give_sample(filter *f, size_t t, real primary) {
     return *error;
 }
 
-static real sample(un_filter_state *state, real primary, const real *references) {
-    filter *f = (filter *)state;
-    size_t t = f->filled++;
-    for (size_t r = 0; r < state->plan.references; r++) take_reference(f, r, t, references[r]);
-    take_primary(f, t, primary);
-    f->form->run(f->form_state, &f->span, t, t + 1);
+__attribute__((noinline)) static real finish_sample(filter *f, size_t t, real primary) {
     real cleaned = give_sample(f, t, primary);
     if (f->filled == SPAN) end_span(f);
     return cleaned;
+}
+
+__attribute__((noinline)) static real any_sample(filter *f, real primary, const real *references) {
+    size_t t = f->filled++;
+    for (size_t r = 0; r < f->shared.plan.references; r++) take_reference(f, r, t, references[r]);
+    take_primary(f, t, primary);
+    f->form->run(f->form_state, &f->span, t, t + 1);
+    return finish_sample(f, t, primary);
+}
+
+/* The usual sample of the usual filter makes no further call. */
+static real sample(un_filter_state *state, real primary, const real *references) {
+    filter *f = (filter *)state;
+    real newest = *references;
+    if (!f->is_plain || f->held || !isfinite(primary + newest))
+        return any_sample(f, primary, references);
+    size_t t = f->filled++;
+    f->span.reference[0][t] = newest, f->span.primary[t] = primary;
+    real error = f->span.error[t] =
+        settle_sample(f->form_state, &f->span, t, push_sample(f->form_state, 0, newest));
+    bool usual = MAGNITUDE(primary) <= f->peak && f->starting_gain * MAGNITUDE(newest) <= f->peak &&
+                 MAGNITUDE(error) <= largest_error(f);
+    return usual && !f->muted && f->filled < SPAN ? error : finish_sample(f, t, primary);
 }
 
 /* ---- Whole vectors: these return how many samples they have dealt with, all or none ---- */

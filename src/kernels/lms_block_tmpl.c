@@ -17,7 +17,7 @@ typedef enum {
     LONG
 } shape;
 
-enum { MOST_SHORT_TAPS = 3 * LANES };
+enum { MOST_SHORT_TAPS = 2 * LANES };
 
 /* All of a block that does not depend on the weights. */
 typedef struct {
@@ -90,8 +90,8 @@ UN_INLINE void extend_lines(const lms *f, const span *s, size_t references, ptrd
     }
 }
 
-UN_INLINE void prepare(lms *f, shape kind, size_t references, const span *s, ptrdiff_t t,
-                       bool complete, prepared *b) {
+UN_INLINE void correlate(lms *f, shape kind, size_t references, const span *s, ptrdiff_t t,
+                         bool complete, prepared *b) {
     if (kind == LONG) extend_lines(f, s, references, t);
     if (kind == FEW) {
         lags_directly(s, references, f->taps, t, b->lags);
@@ -99,12 +99,14 @@ UN_INLINE void prepare(lms *f, shape kind, size_t references, const span *s, ptr
         strip added = lags_by_window(s, references, f->taps, t, &f->window, b->lags);
         if (complete) window_push(&f->window, added);
     }
+}
+
+UN_INLINE void normalise(const lms *f, shape kind, const span *s, ptrdiff_t t, prepared *b) {
     EACH_PART {
         vec step = part_at(s->step + t, p) * f->step_scale;
         if (f->normalised) {
             vec energy = kind == FEW ? b->lags[0].part[p] : energies_of(b->lags, p);
-            vec divisor = NORMALISER(s, energy, part_at(s->primary + t, p), vsplat, vmax);
-            step = vkeep(divisor > LEAST_ENERGY, step / divisor);
+            step = vnormalise(s, step, energy, part_at(s->primary + t, p));
         }
         b->step.part[p] = step;
         UNROLL for (int k = 1; k < BLOCK; k++) {
@@ -183,19 +185,19 @@ UN_INLINE void run_blocks(lms *f, shape kind, size_t references, span *s, ptrdif
                           ptrdiff_t to) {
     prepared *now = &f->blocks[0], *next = &f->blocks[1];
     ptrdiff_t first = from / BLOCK * BLOCK;
-    for (ptrdiff_t t = first - BLOCK; t < to; t += BLOCK) {
+    correlate(f, kind, references, s, first, first + BLOCK <= to, now);
+    for (ptrdiff_t t = first; t < to; t += BLOCK) {
         strip rest;
         real gain[BLOCK];
-        if (t >= first) filter(f, kind, references, s, t, &rest);
-        /* Here, it fills the time in which the processor would wait for the errors. */
-        if (t + BLOCK < to) prepare(f, kind, references, s, t + BLOCK, t + 2 * BLOCK <= to, next);
-        if (t >= first) {
-            solve(kind, now, &rest, s->error + t, gain);
-            if (t + BLOCK <= to)
-                update(f, kind, references, s, t, gain);
-            else
-                UNROLL for (int j = 0; j < BLOCK; j++) f->gains.at[j] = gain[j];
-        }
+        /* In this order, work on the reference alone fills the waits for the weights. */
+        normalise(f, kind, s, t, now);
+        filter(f, kind, references, s, t, &rest);
+        if (t + BLOCK < to) correlate(f, kind, references, s, t + BLOCK, t + 2 * BLOCK <= to, next);
+        solve(kind, now, &rest, s->error + t, gain);
+        if (t + BLOCK <= to)
+            update(f, kind, references, s, t, gain);
+        else
+            UNROLL for (int j = 0; j < BLOCK; j++) f->gains.at[j] = gain[j];
         prepared *done = now;
         now = next, next = done;
     }

@@ -49,7 +49,7 @@ UN_INLINE vec load_once(const volatile vec *from) { return *from; }
 UN_INLINE void filter_rows(int count, const vec *w, const vec *line, vec sum[BLOCK]) {
     vec row[TILE];
     UNROLL for (int i = 0; i < TILE; i++) row[i] = i < count ? load_once(w + i) : (vec){0};
-    _Pragma("GCC unroll 32") for (int u = BLOCK - 1; u > -TILE; u--) {
+    UNROLL_FURTHER for (int u = BLOCK - 1; u > -TILE; u--) {
         if (u <= -count) continue;
         vec input = load_once(line + u);
         UNROLL for (int i = 0; i < TILE; i++) {
@@ -63,7 +63,9 @@ UN_INLINE void filter_rows(int count, const vec *w, const vec *line, vec sum[BLO
 UN_INLINE void filter_long(const vec *w, ptrdiff_t rows, const vec *line, vec sum[BLOCK]) {
     const vec *end = w + rows;
     for (; end - w >= TILE; w += TILE, line -= TILE) filter_rows(TILE, w, line, sum);
-    for (; w < end; w++, line--) filter_rows(1, w, line, sum);
+    UNROLL for (int count = 1; count < TILE; count++) {
+        if (end - w == count) filter_rows(count, w, line, sum);
+    }
 }
 
 /* `live` is NULL for rows that hold no padding. */
@@ -71,7 +73,7 @@ UN_INLINE void update_rows(int count, vec *w, const mask *live, const vec *line,
                            const vec gain[BLOCK]) {
     vec row[TILE];
     UNROLL for (int i = 0; i < TILE; i++) row[i] = i < count ? w[i] : (vec){0};
-    _Pragma("GCC unroll 32") for (int u = 1 - TILE; u < BLOCK; u++) {
+    UNROLL_FURTHER for (int u = 1 - TILE; u < BLOCK; u++) {
         if (u <= -count) continue;
         vec input = load_once(line + u);
         UNROLL for (int i = 0; i < TILE; i++) {
@@ -91,7 +93,9 @@ UN_INLINE void update_long(vec *w, ptrdiff_t rows, ptrdiff_t full, const mask *l
     ptrdiff_t m = 0;
     for (; m + TILE <= full; m += TILE) update_rows(TILE, w + m, NULL, line - m, gain);
     for (; m + TILE <= rows; m += TILE) update_rows(TILE, w + m, live + m, line - m, gain);
-    for (; m < rows; m++) update_rows(1, w + m, live + m, line - m, gain);
+    UNROLL for (int count = 1; count < TILE; count++) {
+        if (rows - m == count) update_rows(count, w + m, live + m, line - m, gain);
+    }
 }
 
 #endif

@@ -28,6 +28,11 @@ void un_least_norm_init(un_least_norm *s, un_arena *arena, size_t size, un_isa i
 
 static double *row_of(const un_least_norm *s, size_t i) { return s->matrix + i * s->stride; }
 
+/* Not un_check_stop, since firmware has no threads to link. */
+static un_status check_stop(const atomic_bool *stop, un_error *err) {
+    return stop && atomic_load(stop) ? UN_FAIL(err, UN_ESTOPPED, "stopped") : UN_OK;
+}
+
 static void swap(double *a, double *b) {
     double first = *a;
     *a = *b, *b = first;
@@ -79,9 +84,9 @@ static bool factor_row(un_least_norm *s, size_t panel) {
     return true;
 }
 
-static un_status factor(un_least_norm *s, const un_machine *machine, un_error *err) {
+static un_status factor(un_least_norm *s, const atomic_bool *stop, un_error *err) {
     for (s->rank = 0; s->rank < s->size;) {
-        UN_TRY(un_check_stop(machine, err));
+        UN_TRY(check_stop(stop, err));
         size_t panel = s->rank, end = un_min(panel + PANEL, s->size);
         while (s->rank < end)
             if (!factor_row(s, panel)) return UN_OK;
@@ -126,13 +131,13 @@ static void times_z_transposed(const un_least_norm *s, double *x) {
 }
 
 /* Moves the solution along Z to where it is shortest, by conjugate gradients. */
-static un_status shorten(un_least_norm *s, const un_machine *machine, un_error *err) {
+static un_status shorten(un_least_norm *s, const atomic_bool *stop, un_error *err) {
     size_t size = s->size, bytes = size * sizeof(double);
     double *x = s->solution, *slope = s->work, *direction = slope + size, *move = direction + size;
     double last = INFINITY;
     memset(direction, 0, bytes);
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        UN_TRY(un_check_stop(machine, err));
+        UN_TRY(check_stop(stop, err));
         times_z_transposed(s, memcpy(slope, x, bytes));
         double steepness = s->vector->dot(slope, slope, size);
         if (!(steepness > 1e-24 * s->vector->dot(x, x, size))) break;
@@ -146,17 +151,16 @@ static un_status shorten(un_least_norm *s, const un_machine *machine, un_error *
     return UN_OK;
 }
 
-un_status un_least_norm_solve(un_least_norm *s, double *b, const un_machine *machine,
-                              un_error *err) {
+un_status un_least_norm_solve(un_least_norm *s, double *b, const atomic_bool *stop, un_error *err) {
     double *x = s->solution;
     equilibrate(s);
-    UN_TRY(factor(s, machine, err));
+    UN_TRY(factor(s, stop, err));
     for (size_t i = 0; i < s->size; i++) x[i] = b[s->order[i]] * s->scale[i];
     solve_forward(s, x);
     memset(x + s->rank, 0, (s->size - s->rank) * sizeof *x);
     solve_backward(s, x);
     s->vector->multiply(x, x, s->scale, s->size);
-    if (s->rank < s->size) UN_TRY(shorten(s, machine, err));
+    if (s->rank < s->size) UN_TRY(shorten(s, stop, err));
     for (size_t i = 0; i < s->size; i++) b[s->order[i]] = x[i];
     return UN_OK;
 }

@@ -2,8 +2,9 @@
 #ifndef UN_NUMERIC_LEAST_NORM_H
 #define UN_NUMERIC_LEAST_NORM_H
 
+#include <stdatomic.h>
+
 #include "base/arena.h"
-#include "base/threads.h"
 #include "kernels/vector.h"
 
 typedef struct {
@@ -21,8 +22,8 @@ typedef struct {
 void un_least_norm_init(un_least_norm *system, un_arena *arena, size_t size, un_isa isa);
 
 /* Replaces b by the shortest x with A x = b, and sets the rank. A is positive semidefinite and is
- * destroyed. Fails only if it is stopped. */
-un_status un_least_norm_solve(un_least_norm *system, double *b, const un_machine *machine,
+ * destroyed. Fails only if `stop`, which may be NULL, is set. */
+un_status un_least_norm_solve(un_least_norm *system, double *b, const atomic_bool *stop,
                               un_error *err);
 
 #endif

@@ -31,8 +31,8 @@ def test_defaults_clean_at_any_scale(unnoise, method):
     assert snr_db(wanted[10000:], cleaned[10000:]) > 11
     assert len(PATH) <= facts["taps"] <= 16
     assert np.allclose(facts["weights"][0][: len(PATH)], PATH, atol=0.05)
-    curve = facts["learning_curve"]
-    assert curve["cleaned"][3] == pytest.approx(np.mean(cleaned.reshape(-1, 32)[12:16] ** 2))
+    curve, interval = facts["learning_curve"], facts["learning_curve"]["interval_samples"]
+    assert curve["cleaned"][3] == pytest.approx(np.mean(cleaned[3 * interval : 4 * interval] ** 2))
     for gain, reference_gain in (1e-6, 1e-6), (32768, 1e-3):
         scaled, _ = unnoise.clean("cancel", [gain * primary, reference_gain * noise], "--method", method)
         assert snr_db(cleaned, scaled / gain) > 120
@@ -87,9 +87,9 @@ def test_wiener_gives_the_smallest_least_squares_weights(unnoise, case):
     assert facts["rank"] == rank
 
 
-@pytest.mark.parametrize("method", ["nlms", "rls"])
-def test_saved_weights_clean_another_recording_from_its_first_sample(unnoise, method):
-    unnoise.clean("cancel", scene()[1:], "--method", method, "--taps", 8, "--save-weights", "w.json")
+@pytest.mark.parametrize(("method", "pace"), [("nlms", "--step=0.01"), ("rls", "--forgetting=1")])
+def test_saved_weights_clean_another_recording_from_its_first_sample(unnoise, method, pace):
+    unnoise.clean("cancel", scene()[1:], "--method", method, pace, "--taps", 8, "--save-weights", "w.json")
     wanted, primary, noise = scene(seed=1)
     cleaned, _ = unnoise.clean("cancel", [primary, noise], "--method", method, "--load-weights", "w.json", "--step", 0)
     weights = json.loads((unnoise.folder / "w.json").read_text())["channels"][0]["weights"][0]

@@ -6,7 +6,8 @@ enum { LONGEST_RANDOM_CHUNK = 150, FLOAT_CHUNK = 4096 };
 
 test_scene test_scene_of(const un_filter_options *options, size_t count, uint64_t seed) {
     static const double path[] = {0.8, -0.3, 0.2, 0.1};
-    test_scene scene = {.primary = test_array(count, sizeof(double)),
+    test_scene scene = {.cleaned = test_array(count, sizeof(double)),
+                        .primary = test_array(count, sizeof(double)),
                         .wanted = test_noise(count, seed),
                         .count = count};
     for (size_t n = 0; n < count; n++) scene.primary[n] = scene.wanted[n] *= 0.03;
@@ -58,7 +59,7 @@ static void run_f32(un_filter *filter, const test_scene *scene, size_t at, size_
 
 double *test_filter_run(un_filter *filter, const un_filter_options *options,
                         const test_scene *scene, size_t chunk) {
-    double *cleaned = test_array(scene->count, sizeof *cleaned);
+    double *cleaned = scene->cleaned;
     memcpy(cleaned, scene->primary, scene->count * sizeof *cleaned);
     un_random random = un_random_seeded(scene->count, options->taps);
     for (size_t at = 0, count; at < scene->count; at += count) {

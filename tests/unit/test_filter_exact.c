@@ -33,7 +33,8 @@ static void in_each_form(check_fn *check, un_filter_options options) {
 
 /* The lengths lie on both sides of each change of layout, at every lane count. */
 static void over_all_filters(check_fn *check) {
-    static const uint32_t lengths[] = {1, 2, 5, 7, 8, 9, 13, 16, 17, 24, 25, 33, 49, 64, 77, 600};
+    static const uint32_t lengths[] = {1,  2,  3,  5,  7,  8,  9,  13, 16,
+                                       17, 24, 25, 33, 49, 64, 77, 600};
     for (uint32_t method = UN_FILTER_ADALINE; method <= UN_FILTER_RLS; method++) {
         for (size_t i = 0; i < UN_COUNT(lengths); i++) {
             if (method >= UN_FILTER_APA && lengths[i] > 33) continue;
@@ -86,7 +87,8 @@ static void is_repeatable(const un_filter_options *options) {
     static const size_t chunks[] = {0, 1, 7, 160};
     test_scene scene = scene_with_gaps(options);
     un_filter *filter = test_filter(options);
-    const double *whole = test_filter_run(filter, options, &scene, COUNT);
+    double whole[COUNT];
+    memcpy(whole, test_filter_run(filter, options, &scene, COUNT), sizeof whole);
     for (size_t i = 0; i < UN_COUNT(chunks); i++) {
         un_filter_reset(filter);
         assert_memory_equal(test_filter_run(filter, options, &scene, chunks[i]), whole,
@@ -102,7 +104,8 @@ static void is_repeatable_with_defaults(const un_filter_options *given) {
     for (uint32_t r = 0; r < options.references; r++)
         for (size_t n = 0; n < 230; n++) scene.references[r][n] *= 0x1p-13;
     un_filter *filter = test_filter(&options);
-    const double *whole = test_filter_run(filter, &options, &scene, COUNT);
+    double whole[COUNT];
+    memcpy(whole, test_filter_run(filter, &options, &scene, COUNT), sizeof whole);
     for (size_t chunk = 0; chunk < 2; chunk++) {
         un_filter_reset(filter);
         assert_memory_equal(test_filter_run(filter, &options, &scene, chunk), whole,
