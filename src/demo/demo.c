@@ -23,8 +23,10 @@ static const experiment experiments[] = {
     {"room", un_demo_room, un_make_voice, 16000, 10},
     {"song", un_demo_song, un_make_music, 16000, 10},
     {"telephone", un_demo_telephone, un_make_voice, 8000, 10},
+    {"whistle", un_demo_whistle, un_make_voice, 8000, 10},
     {"projective", un_demo_projective, NULL, 100, 5},
     {"separation", un_demo_separation, un_make_voice, 8000, 10},
+    {"anc", un_demo_anc, un_make_engine, 8000, 8},
 };
 
 enum { MOST_SAMPLES = 240000 }; /* Of a user's signal, so that a demo stays short. */

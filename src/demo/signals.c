@@ -1,4 +1,4 @@
-/* Noises, a room and a heartbeat. */
+/* Noises, an engine, a room and a heartbeat. */
 #include "demo/signals.h"
 
 #include <math.h>
@@ -55,6 +55,20 @@ void un_make_pink(double *out, size_t count, uint64_t seed) {
             last_in = out[n];
             out[n] = last_out;
         }
+    }
+    un_scale_to_rms(out, count, 1);
+}
+
+void un_make_engine(double *out, size_t count, double rate, uint64_t seed) {
+    enum { HARMONICS = 12 };
+    const double firing_hz = 60, swing_hz = 10, swing_seconds = 5, rumble = 0.2;
+    un_make_pink(out, count, seed);
+    double phase = 0;
+    for (size_t n = 0; n < count; n++) {
+        double swing = sin(2 * UN_PI * (double)n / (swing_seconds * rate));
+        phase += 2 * UN_PI * (firing_hz + swing_hz * swing) / rate;
+        out[n] *= rumble;
+        for (int k = 1; k <= HARMONICS; k++) out[n] += sin(k * phase + k * k) / k;
     }
     un_scale_to_rms(out, count, 1);
 }

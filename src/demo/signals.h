@@ -12,6 +12,8 @@ void un_make_pink(double *out, size_t count, uint64_t seed);  /* Level below rat
 void un_make_voice(double *out, size_t count, double rate, uint64_t seed);
 /* A plucked tune over chords and a bass. */
 void un_make_music(double *out, size_t count, double rate, uint64_t seed);
+/* The harmonics of a firing rate that swings between 50 and 70 Hz, over a rumble. */
+void un_make_engine(double *out, size_t count, double rate, uint64_t seed);
 
 /* In millivolts, with R peaks near 1, at about 70 beats a minute that vary with the breath. */
 void un_make_ecg(double *out, size_t count, double rate, uint64_t seed);

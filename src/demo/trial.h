@@ -4,7 +4,7 @@
 
 #include "unnoise/report.h"
 
-enum { UN_TRIAL_SOURCES = 3, UN_TRIAL_SETTINGS = 10 };
+enum { UN_TRIAL_SOURCES = 4, UN_TRIAL_SETTINGS = 10 };
 
 typedef struct {
     const double *samples; /* Interleaved. NULL ends the list. */

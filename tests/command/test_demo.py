@@ -51,6 +51,21 @@ def test_telephone_reaches_the_published_figure(unnoise):
     assert rows["ADALINE + low-pass"]["SNR (dB)"] == pytest.approx(measured, abs=0.06)
 
 
+def test_whistle_is_removed_and_then_the_hiss(unnoise):
+    snr = {name: row["SNR (dB)"] for name, row in table(unnoise.facts("demo", "whistle", "--seed", 3)).items()}
+    assert snr["dehum"] == pytest.approx(15, abs=0.5)  # Only the hiss is left.
+    assert snr["none"] + 10 < snr["enhance"] < snr["dehum"] < snr["dehum + suppress"]
+
+
+def test_anc_quietens_the_duct_unless_its_model_is_reversed(unnoise):
+    facts = unnoise.facts("demo", "anc", "--seed", 7)
+    late = {name: row["last 2 s"] for name, row in table(facts).items()}
+    before, after = (sound(unnoise, facts, name)[-16000:] for name in ("noisy", "cleaned"))
+    assert late["default"] == pytest.approx(20 * np.log10(before.std() / after.std()), abs=0.06)
+    assert late["default"] > max(20, late["filtered-x NLMS"])
+    assert late["default, model reversed"] == pytest.approx(0, abs=3)
+
+
 def test_separation_is_scored_where_the_refiner_did_not_train(unnoise):
     facts = unnoise.facts("demo", "separation", "--seed", 4)
     assert table(facts, 0)["FastICA"]["correlation"] > 0.999
@@ -107,5 +122,5 @@ def test_an_unknown_name_lists_the_demos_that_the_help_describes(unnoise):
     message = unnoise.run("demo", "opera", status=2).message
     names = message.splitlines()[0].split("one of ")[1].split(", ")
     described = unnoise.run("demo", "--help").stdout.decode()
-    assert len(names) >= 5
+    assert len(names) == 7
     assert all(f"\n{name}: " in described for name in names)

@@ -93,7 +93,7 @@ def recordings(unnoise):
         "near": np.r_[np.zeros(5), 1.0, -0.2],
     }
     for name, samples in files.items():
-        unnoise.write(f"{name}.wav", samples)
+        unnoise.write(f"{name}.wav", samples, 100 if name == "series" else RATE)
 
 
 def check(tab, path, sections):
@@ -113,6 +113,10 @@ def check(tab, path, sections):
 
 JOBS = [
     ("cancel noisy.wav noise.wav -o out.wav", [*CLEANING, "Learning curve"]),
+    ("cancel noisy.wav noise.wav --method rls --taps 8 -o out.wav", ["Learning curve", "Weights"]),
+    ("dehum hum.wav -o out.wav", [*CLEANING, "The lines found"]),
+    ("enhance hum.wav --keep tones -o out.wav", ["Learning curve", "Weights"]),
+    ("anc noise.wav --primary-path far.wav --secondary-path near.wav -o out.wav", [*CLEANING, "Weights"]),
     ("suppress noisy.wav -o out.wav", CLEANING),
     ("project series.wav -o out.wav", ["Waveform", "Spectrum", "Phase portrait"]),
     ("separate mixed.wav -o out.wav", ["Listen", "What went in", "What came out", "Spectrogram", "Correlations"]),
@@ -134,8 +138,22 @@ def test_a_job_draws_its_plots(unnoise, tab, command, sections):
     check(tab, unnoise.folder / "r.html", sections)
 
 
-def test_a_demo_draws_its_plots(unnoise, tab):
-    check(tab, unnoise.folder / unnoise.facts("demo")["report"], CLEANING)
+DEMOS = {
+    "room": CLEANING,
+    "song": ["Listen", "Speed against error, at 0.9 times the noise", "Weights"],
+    "telephone": ["Listen", "Error over time", "Weights"],
+    "whistle": ["Listen", "The lines found"],
+    "projective --signal series.wav": ["Phase portrait"],
+    "separation": ["Listen", "Correlations", "The network that survived"],
+    "anc": ["Listen", "Learning curve"],
+}
+
+
+@pytest.mark.usefixtures("recordings")
+@pytest.mark.parametrize("demo", DEMOS)
+def test_a_demo_draws_its_plots(unnoise, tab, demo):
+    check(tab, unnoise.folder / unnoise.facts("demo", *demo.split())["report"], DEMOS[demo])
+    assert tab.locator("tbody tr").count() >= 3
 
 
 @pytest.mark.usefixtures("recordings")
