@@ -43,8 +43,8 @@ static double quieter_db(const double *heard, const double *residual, size_t fro
 
 un_status un_demo_anc(un_demo *demo, un_error *err) {
     enum { TEXTBOOK, OURS, ROUGH, REVERSED, TRIALS };
-    static const char *const names[TRIALS] = {"filtered-x NLMS", "default", "default, model 10% off",
-                                              "default, model reversed"};
+    static const char *const names[TRIALS] = {"filtered-x NLMS", "default",
+                                              "default, model 10% off", "default, model reversed"};
     duct d;
     make_duct(&d, demo->seed);
     double **rows = un_demo_rows(demo, 1), late[TRIALS];
@@ -72,9 +72,11 @@ un_status un_demo_anc(un_demo *demo, un_error *err) {
     }
     un_demo_table(demo, "How much quieter (dB)");
 
-    un_say(&demo->task->verdict, "Noise in a duct: %.1f dB quieter with the default, %.1f dB with filtered-x NLMS.",
+    un_say(&demo->task->verdict,
+           "Noise in a duct: %.1f dB quieter with the default, %.1f dB with filtered-x NLMS.",
            late[OURS], late[TEXTBOOK]);
-    un_say(&demo->task->verdict, "The controller needs a model of the loudspeaker's path; with a reversed one it mutes itself.");
+    un_say(&demo->task->verdict,
+           "The last two rows give the controller a wrong model of the loudspeaker's path.");
     const un_demo_sound sounds[] = {{"noisy", "Control off", heard},
                                     {"nlms", "Filtered-x NLMS", trials[TEXTBOOK]->output},
                                     {"cleaned", "The default", trials[OURS]->output}};

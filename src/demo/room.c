@@ -39,7 +39,7 @@ un_status un_demo_room(un_demo *demo, un_error *err) {
     un_demo_row(demo, "none\t%.1f", before);
     un_demo_row(demo, "cancel --method nlms\t%.1f", un_demo_snr_db(demo, textbook->output, 0));
     un_demo_row(demo, "cancel\t%.1f", after);
-    un_demo_table(demo, "The textbook filter and the default, neither tuned");
+    un_demo_table(demo, "Neither method is tuned");
 
     const un_demo_sound sounds[] = {{"noisy", "Talker and noise", primary},
                                     {"cleaned", "Cleaned", ours->output},

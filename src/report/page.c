@@ -43,10 +43,12 @@ static const char style[] =
     ".curve.s2{stroke-dasharray:8 4}.curve.s3{stroke-dasharray:1 4}"
     ".curve.s5{stroke-dasharray:4 4}.curve.s6{stroke-dasharray:8 4 1 4}"
     ".scale{display:inline-block;width:7rem;height:.7rem;margin:0 .4em}"
-    ".table{overflow-x:auto;margin-top:.7rem}caption{font-weight:700;white-space:nowrap}"
-    "table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums}"
+    ".table{overflow-x:auto;margin-top:.7rem}caption{font-weight:700}"
+    "table{min-width:min(100%,20rem);border-collapse:collapse;font-size:.88rem;font-variant-"
+    "numeric:tabular-nums}"
     "th,td{padding:.25rem .6rem;border-bottom:1px solid "
-    "var(--rule);text-align:right;white-space:nowrap}"
+    "var(--rule);text-align:right}"
+    "th{overflow-wrap:normal}td{white-space:nowrap}"
     "th:first-child{text-align:left}tbody th{font-weight:400}";
 
 static void append_escaped(un_page *page, const char *text, size_t length) {

@@ -162,9 +162,10 @@ void un_draw_removal(un_page *page, const un_view *pair) {
 void un_draw_learning_curve(un_page *page, const un_view *pair) {
     levels measured;
     if (!measure_levels(pair, &measured)) return;
-    un_section_begin(page, "Learning curve",
-                     "The power before and after. The second curve falls as the filter learns, until "
-"only the wanted signal and the noise that escapes are left.");
+    un_section_begin(
+        page, "Learning curve",
+        "The power before and after. The second curve falls as the filter learns, until "
+        "only the wanted signal and the noise that escapes are left.");
     un_plot plot = {
         .y = un_axis_empty("power (dB)"), .shape = UN_TALL, .keys = pair->keys, .key_count = 2};
     draw_levels(page, &plot, &measured, 2, pair->keys);
