@@ -11,8 +11,9 @@ enum { JUDGED_LINES = 200 };
 static const char separators[] = {'\t', ';', '|', ',', ' ', UN_NO_SEPARATOR, UN_LOOSE_SEPARATOR};
 
 typedef struct {
-    size_t explained;     /* Characters in cells that are values. */
-    size_t broken;        /* Cells that look like several numbers. */
+    size_t explained; /* Characters in cells that are values. */
+    size_t broken;    /* Cells that look like several numbers. */
+    size_t torn;      /* Cells that start with a decimal fraction and run on into the next cell. */
     size_t lines, parted; /* Lines with a value, and those of them with several cells. */
 } fitness;
 
@@ -45,13 +46,14 @@ static void try_line(un_span line, char separator, fitness *total) {
     un_dialect dialect = {separator, '.', false};
     size_t cells = 0, values = 0, with_comma = 0, with_point = 0;
     /* In "U=1,5" the comma may well be a decimal mark. */
-    if (separator == UN_LOOSE_SEPARATOR && has_comma_before_digit(line) &&
-        !un_span_has(line, ".[(;"))
+    if (separator == UN_LOOSE_SEPARATOR && has_comma_before_digit(line) && has_letter(line) &&
+        !un_span_has(line, ".[("))
         return;
     for (un_span cell; cells <= UN_MAX_COLUMNS && un_next_cell(&line, separator, &cell); cells++) {
         double value;
         if (!un_is_value(un_read_cell(cell, &dialect, &value)) && !is_any_number(cell, separator)) {
             total->broken += looks_like_several(cell);
+            total->torn += separator == ',' && un_span_has(cell, ";\t") && un_is_digit(*cell.start);
             continue;
         }
         values++;
@@ -74,7 +76,7 @@ static fitness try_separator(const un_table *table, char separator) {
     /* A few broken cells are slips or headings, and no reason for another separator. */
     if (2 * total.broken < total.lines) total.broken = 0;
     bool is_used = separator == UN_NO_SEPARATOR || 2 * total.parted > total.lines;
-    return is_used ? total : (fitness){0};
+    return is_used && 2 * total.torn < total.lines ? total : (fitness){0};
 }
 
 static char best_separator(const un_table *table) {

@@ -142,7 +142,9 @@ static un_status find_row(un_rows *rows, un_error *err) {
         bool is_plain = is_whole && table->column[0].kind == UN_CELL_NUMBER;
         if (f.filled == 0) {
             bool is_blank = un_span_length(un_trim(line->text)) == 0 && f.cells <= 1;
-            rows->gaps_before += is_blank ? table->blank_is_gap : table->bare_is_gap;
+            /* No spreadsheet writes spaces for an empty cell. */
+            bool is_cell = table->is_series || line->text.start == line->text.end;
+            rows->gaps_before += is_blank ? table->blank_is_gap && is_cell : table->bare_is_gap;
         } else if (!is_plain && un_is_comment(line->text)) {
             rows->skipped++;
         } else if ((!is_whole || table->column[0].kind == UN_CELL_EMPTY) &&
