@@ -101,9 +101,11 @@ typedef struct {
     size_t rows, without_comma, grouped, fraction_like, long_rights, zero_ends, counts,
         left_changes;
     bool widths_vary, not_one_number;
+    double last_left, last_rise;
+    size_t last_width;
 } comma_evidence;
 
-static void weigh_row(comma_evidence *e, un_span row, double *last_left, size_t *last_width) {
+static void weigh_row(comma_evidence *e, un_span row) {
     const char *comma = memchr(row.start, ',', un_span_length(row));
     e->rows++;
     e->without_comma += !comma;
@@ -117,23 +119,23 @@ static void weigh_row(comma_evidence *e, un_span row, double *last_left, size_t 
                         un_span_has(right, "eE");
     e->long_rights += width > 1;
     e->zero_ends += row.end[-1] == '0';
-    e->counts += left == *last_left + 1;
-    e->left_changes += left != *last_left;
-    e->widths_vary |= *last_width && width != *last_width;
-    *last_left = left;
-    *last_width = width;
+    e->counts += e->last_rise > 0 && left == e->last_left + e->last_rise;
+    e->left_changes += left != e->last_left;
+    e->widths_vary |= e->last_width && width != e->last_width;
+    e->last_rise = left - e->last_left;
+    e->last_left = left;
+    e->last_width = width;
 }
 
 static comma_evidence weigh_commas(const un_table *table) {
-    comma_evidence e = {0};
-    double last_left = NAN, value;
-    size_t last_width = 0;
+    comma_evidence e = {.last_left = NAN};
+    double value;
     for (const un_line *line = table->sample; line < table->sample + table->sampled; line++) {
         un_span row = un_trim(line->text);
         if (row.start == row.end || un_is_comment(row)) continue;
         if (is_any_number(row, UN_NO_SEPARATOR)) {
             if (!e.first) e.first = line;
-            weigh_row(&e, row, &last_left, &last_width);
+            weigh_row(&e, row);
         } else if (un_span_has(row, UN_DIGITS) && un_span_has(row, ",") && !has_letter(row)) {
             e.not_one_number = true;
         } else if (!e.first && un_read_cell(row, &table->dialect, &value) == UN_CELL_TEXT) {
@@ -150,7 +152,7 @@ static un_status doubt_comma(un_table *table, un_error *err) {
     if (!e.first || e.not_one_number || table->options->decimal == UN_DECIMAL_POINT) return UN_OK;
     bool two_names = e.heading && un_span_has(e.heading->text, ",");
     bool one_name = e.heading && !two_names;
-    bool counts = e.rows > 2 && e.counts + 1 == e.rows;
+    bool counts = e.rows > 2 && e.counts + 2 == e.rows;
     bool surely_one = table->options->decimal == UN_DECIMAL_COMMA ||
                       (e.fraction_like && !e.grouped && !two_names) ||
                       (e.without_comma > STRAY_ROWS && !two_names);
