@@ -118,7 +118,7 @@ static void measure_errors(const un_demo *demo, const double *estimate, double *
 
 void un_demo_plot_errors(un_demo *demo, const char *title, const un_key *keys,
                          const un_trial *const *trials, size_t count) {
-    double db[UN_COLOURS][ERROR_STEPS], ms = 1000 / demo->rate;
+    double db[UN_COLOURS][ERROR_STEPS] = {0}, ms = 1000 / demo->rate;
     un_key shown[UN_COLOURS];
     un_plot plot = {
         .x = {"time (ms)", FIRST_STEP * ms, (double)demo->count * ms, .scale = UN_LOGARITHMIC},

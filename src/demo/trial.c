@@ -52,8 +52,8 @@ un_status un_trial_run(un_trial *trial, double rate, uint32_t threads, uint32_t 
     if (trial->reported) UN_TRY(un_report_create(&trial->report, trial->task, NULL, err));
     UN_TRY(un_task_run(trial->task, err));
     size_t frames;
-    if (trial->sink)
-        trial->output = un_array_sink_samples(trial->sink, &frames, &trial->output_channels);
+    uint32_t channels;
+    if (trial->sink) trial->output = un_array_sink_samples(trial->sink, &frames, &channels);
     return UN_OK;
 }
 

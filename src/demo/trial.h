@@ -24,8 +24,7 @@ typedef struct {
     /* What comes of it, until it is closed: */
     un_task *task;
     un_report *report;
-    const double *output; /* Interleaved. NULL for a job that writes no samples. */
-    uint32_t output_channels;
+    const double *output; /* Interleaved. NULL if the job failed, or writes no samples. */
     un_source *opened[UN_TRIAL_SOURCES];
     un_sink *sink;
 } un_trial;

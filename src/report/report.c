@@ -41,6 +41,7 @@ static const job_kind kinds[] = {
     {"refine apply", NULL, UNMIXES, "Estimate", "Refined", NULL, un_picture_correlations, NULL},
     {"refine train", NULL, UNMIXES, "Estimate", NULL, NULL, un_picture_evolution, NULL},
     {"score", NULL, COMPARES, "Clean", "Estimate", "Their difference", NULL, NULL},
+    {"identify", NULL, UNMIXES, "Recording", "Impulse response", NULL, NULL, NULL},
     {"info", NULL, UNMIXES, "Channel", NULL, NULL, NULL, NULL},
     {NULL, NULL, CLEANING, NULL, NULL},
 };

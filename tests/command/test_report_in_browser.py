@@ -117,6 +117,7 @@ JOBS = [
     ("dehum hum.wav -o out.wav", [*CLEANING, "The lines found"]),
     ("enhance hum.wav --keep tones -o out.wav", ["Learning curve", "Weights"]),
     ("anc noise.wav --primary-path far.wav --secondary-path near.wav -o out.wav", [*CLEANING, "Weights"]),
+    ("identify noisy.wav noise.wav -o path.txt", ["What went in", "What came out", "Spectrum"]),
     ("suppress noisy.wav -o out.wav", CLEANING),
     ("project series.wav -o out.wav", ["Waveform", "Spectrum", "Phase portrait"]),
     ("separate mixed.wav -o out.wav", ["Listen", "What went in", "What came out", "Spectrogram", "Correlations"]),
