@@ -79,10 +79,11 @@ void un_picture_lines(un_page *page, const un_evidence *evidence) {
                            pair->keys[1],
                            {"found and removed", UN_GREY, UN_MARKS},
                            {"found, but left in", UN_FOURTH, UN_MARKS}};
-    un_plot plot = {.x = {"frequency (Hz)", 0, fmin(room * highest, pair->traces[0]->rate / 2)},
-                    .shape = UN_TALL,
-                    .keys = keys,
-                    .key_count = UN_COUNT(keys) - !any_left};
+    un_plot plot = {
+        .x = {.title = "frequency (Hz)", .high = fmin(room * highest, pair->traces[0]->rate / 2)},
+        .shape = UN_TALL,
+        .keys = keys,
+        .key_count = UN_COUNT(keys) - !any_left};
     un_section_begin(page, "The lines found",
                      "Each dot is a steady tone. A removed one should be gone from the second "
                      "curve, with the spectrum beside it unchanged.");
