@@ -6,9 +6,9 @@
 #include "jobs/cancel_classic.h"
 #include "numeric/delay.h"
 
-enum { MOST_SHOWN_TAPS = 4096, MOST_SHOWN_WEIGHTS = 16384 };
-static const double POOR_DB = 6;         /* Below this, it is worth looking for a lag. */
-static const double SHORT_MEMORY = 0.25; /* Weights times 1 - forgetting. */
+enum { MOST_SHOWN_TAPS = 4096, MOST_SHOWN_WEIGHTS = 16384, NEAR_FRAMES = 8192 };
+static const double POOR_DB = 6, FUTILE_DB = 1; /* Below these, a lag may be near, or anywhere. */
+static const double SHORT_MEMORY = 0.25;        /* Weights times 1 - forgetting. */
 
 static void add_curve(un_verdict *verdict, const un_filter *filter) {
     size_t count;
@@ -75,11 +75,14 @@ static void say_settings(const un_classic_run *run, const un_filter_plan *plan,
     }
 }
 
-/* Finds a lag that the taps do not reach, if there is one. */
-static un_status find_lag(const un_classic_run *run, un_delay *delay, un_error *err) {
+/* Finds a lag that the taps do not reach, if there is one. A filter that removes something lies
+ * near the noise in time, which a shorter search finds. */
+static un_status find_lag(const un_classic_run *run, bool near, un_delay *delay, un_error *err) {
     const un_opening *o = &run->opening;
+    size_t frames =
+        near ? un_min(o->frames, NEAR_FRAMES + 4 * (size_t)run->options.taps) : o->frames;
     for (uint32_t r = 0; r < o->reference_count; r++) {
-        UN_TRY(un_find_delay(o->targets[0], o->references[r], o->frames, o->frames / 4,
+        UN_TRY(un_find_delay(o->targets[0], o->references[r], frames, frames / 4,
                              (un_isa)run->options.isa, delay, err));
         delay->found &= delay->lag < 0 || delay->lag >= (ptrdiff_t)run->options.taps;
         if (delay->found) break;
@@ -115,8 +118,10 @@ un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet,
     UN_TRY(add_weights(run, filter, err));
 
     un_delay delay = {0};
-    if (run->opening.frames && (un_outlet_removed_db(outlet) < POOR_DB || outlet->stages))
-        UN_TRY(find_lag(run, &delay, err));
+    double removed =
+        outlet->stages ? 0 : un_outlet_removed_db(outlet); /* Stages remove their own. */
+    if (run->opening.frames && removed < POOR_DB)
+        UN_TRY(find_lag(run, removed > FUTILE_DB, &delay, err));
     if (delay.found)
         say_lag(verdict, delay.lag, run->options.taps);
     else if (run->opening.frames == 0 && !un_outlet_changed(outlet))

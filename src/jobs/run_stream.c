@@ -9,6 +9,7 @@
 enum {
     FILE_BLOCK = 8192,
     UNKNOWN_RATE_BLOCK = 16,
+    SAMPLES_IN_CACHE = 1 << 15,
     SAMPLES_WORTH_THREADS = 1 << 18 /* In a block: starting a thread takes as long as 10000. */
 };
 static const double LIVE_BLOCK_SECONDS = 0.002; /* Adds to the latency of a live pipe. */
@@ -51,7 +52,7 @@ un_status un_process_block(const un_feed *feed, const un_stream_method *method,
 static size_t block_length(const un_feed *feed, size_t latency, bool has_parts) {
     if (!un_feed_is_piped(feed))
         return un_max(un_max(FILE_BLOCK, latency),
-                      has_parts ? SAMPLES_WORTH_THREADS / feed->rows : 0);
+                      (has_parts ? SAMPLES_WORTH_THREADS : SAMPLES_IN_CACHE) / feed->rows);
     if (!(feed->rate > 0)) return UNKNOWN_RATE_BLOCK;
     return (size_t)un_clamp(feed->rate * LIVE_BLOCK_SECONDS, 1, FILE_BLOCK);
 }

@@ -51,16 +51,11 @@ static void add_combination(real *y, const real *gains, size_t terms, const real
     }
 }
 
-typedef double wide_vec __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
-
-static void from_double(real *out, const double *x, size_t count) {
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        vstore(out + i, __builtin_convertvector(*(const wide_vec *)(x + i), vec));
-    for (; i < count; i++) out[i] = (real)x[i];
+/* Compilers vectorise these two well, and make poor code of a vector wider than a register. */
+static void from_double(real *restrict out, const double *restrict x, size_t count) {
+    for (size_t i = 0; i < count; i++) out[i] = (real)x[i];
 }
 
-/* Compilers vectorise this well, and make poor code of a store wider than a register. */
 static void to_double(double *restrict out, const real *restrict x, size_t count) {
     for (size_t i = 0; i < count; i++) out[i] = x[i];
 }
