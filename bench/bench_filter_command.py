@@ -67,7 +67,9 @@ def peers(method: str, taps: int, step: float) -> list[Command]:
 
 def file_to_file() -> None:
     print("\nA minute at 48 kHz from file to file, one thread, CPU time in ms\n")
-    print("| Samples | Method | Taps | unnoise | gcc | clang | ffmpeg anlms | Ratio |\n|---|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Samples | Method | Taps | unnoise | gcc | clang | ffmpeg anlms | Ratio |\n|---|---|--:|--:|--:|--:|--:|--:|"
+    )
     cases = {
         np.int16: [("lms", 5, 0.1), ("nlms", 5, 0.01), ("nlms", 32, 0.01), ("nlms", 512, 0.01)],
         np.float32: [("nlms", 1, 0.01), ("nlms", 5, 0.01), ("nlms", 256, 0.01), ("rls", 5, 0.9999)],

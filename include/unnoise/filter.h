@@ -54,7 +54,8 @@ typedef struct {
     double leakage;    /* The share of the weights lost at each sample, 0 to 0.1. Not for RLS. */
     double forgetting; /* RLS: 0.5 to 1. The default, NaN, is 1 - 1 / max(5000, 200 weights). */
     /* NLMS, APA, RLS: gives the plain recursion. The default, NaN, is a floor that follows the
-     * signals' levels, with a guard that passes the primary in place of a burst. */
+     * signals' levels, with a guard that passes the primary in place of a burst. To learn the
+     * levels, it lets up to 128 samples pass once the reference is first heard. */
     double epsilon;
 } un_filter_options;
 

@@ -141,25 +141,19 @@ static void take_primary(un_wiener *w, double value) {
     if (++w->filled == BATCH) correlate_batch(w);
 }
 
-void un_wiener_add_f32(un_wiener *w, const float *primary, const float *const *references,
-                       size_t count) {
-    uint64_t mode = un_flush_subnormals();
-    for (size_t n = 0; n < count; n++) {
-        for (size_t r = 0; r < w->references; r++) take_reference(w, r, references[r][n]);
-        take_primary(w, primary[n]);
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_ADD(name, real)                                                                     \
+    void name(un_wiener *w, const real *primary, const real *const *references, size_t count) {    \
+        uint64_t mode = un_flush_subnormals();                                                     \
+        for (size_t n = 0; n < count; n++) {                                                       \
+            for (size_t r = 0; r < w->references; r++) take_reference(w, r, references[r][n]);     \
+            take_primary(w, primary[n]);                                                           \
+        }                                                                                          \
+        un_restore_subnormals(mode);                                                               \
     }
-    un_restore_subnormals(mode);
-}
-
-void un_wiener_add_f64(un_wiener *w, const double *primary, const double *const *references,
-                       size_t count) {
-    uint64_t mode = un_flush_subnormals();
-    for (size_t n = 0; n < count; n++) {
-        for (size_t r = 0; r < w->references; r++) take_reference(w, r, references[r][n]);
-        take_primary(w, primary[n]);
-    }
-    un_restore_subnormals(mode);
-}
+/* NOLINTEND(bugprone-macro-parentheses) */
+DEFINE_ADD(un_wiener_add_f32, float)
+DEFINE_ADD(un_wiener_add_f64, double)
 
 static void complete_matrix(un_wiener *w) {
     size_t taps = w->taps, size = all_taps(w);

@@ -18,11 +18,12 @@ enum {
     FRAMES_PER_TAP = 16
 };
 /* Each tap adds about this many samples' worth of error while it is being learnt. */
-static const double COST_OF_A_TAP = 8;
+static const double GRADIENT_TAP_COST = 8, LEAST_SQUARES_TAP_COST = 2.5;
 static const double LEAST_STEP = 0.01, MOST_STEP = 0.5, EARLY_SHARE = 0.04;
 
 typedef struct {
     size_t frames, longest;
+    double tap_cost;
     un_isa isa;
     double *primary, *reference; /* At unit level, with `longest` zeros after them. */
     double *own, *cross, *weights, *work;
@@ -55,7 +56,7 @@ static choice best_length(const survey *s) {
     for (size_t taps = un_min(FEWEST_TAPS, s->longest); taps <= s->longest; taps *= 2) {
         un_toeplitz_solve(s->own, s->cross, taps, s->weights, s->work, s->isa);
         double left = fmax(1 - un_vector_f64(s->isa)->dot(s->weights, s->cross, taps), 1e-9);
-        double cost = left * (1 + COST_OF_A_TAP * (double)taps / (double)s->frames);
+        double cost = left * (1 + s->tap_cost * (double)taps / (double)s->frames);
         if (cost < least) least = cost, best = (choice){taps, left};
     }
     return best;
@@ -67,6 +68,7 @@ static un_status survey_opening(const un_classic_run *run, size_t longest, choic
     const un_opening *opening = &run->opening;
     un_pool pool = {0};
     survey s = {.frames = opening->frames, .longest = longest, .isa = (un_isa)run->options.isa};
+    s.tap_cost = run->method >= UN_CANCEL_RLS ? LEAST_SQUARES_TAP_COST : GRADIENT_TAP_COST;
     s.primary = un_pool_take(&pool, s.frames + longest, sizeof(double));
     s.reference = un_pool_take(&pool, s.frames + longest, sizeof(double));
     s.own = un_pool_take(&pool, longest, sizeof(double));

@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "jobs/cancel_classic.h"
 #include "numeric/delay.h"
+#include "numeric/level.h"
 
 enum { MOST_SHOWN_TAPS = 4096, MOST_SHOWN_WEIGHTS = 16384, NEAR_FRAMES = 8192 };
 static const double POOR_DB = 6, FUTILE_DB = 1; /* Below these, a lag may be near, or anywhere. */
@@ -104,6 +105,20 @@ static void say_lag(un_verdict *verdict, ptrdiff_t lag, uint32_t taps) {
                lag, taps);
 }
 
+static bool has_offset(const un_opening *opening, const double *row, un_isa isa) {
+    un_level level = un_measure_level(row, opening->frames, isa);
+    return level.deviation > 0 && fabs(level.mean) > level.deviation;
+}
+
+static void mention_offsets(const un_classic_run *run, un_verdict *verdict) {
+    const un_opening *o = &run->opening;
+    un_isa isa = (un_isa)run->options.isa;
+    if (run->options.bias || (run->options.step == 0 && !run->fits)) return;
+    if (has_offset(o, o->targets[0], isa) || has_offset(o, o->references[0], isa))
+        un_say(verdict, "An input has a large offset, which misleads a textbook filter: add "
+                        "--bias, or leave out --method, which keeps the offset.");
+}
+
 un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet, un_filter *filter,
                              un_error *err) {
     un_verdict *verdict = &run->feed->task->verdict;
@@ -116,6 +131,8 @@ un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet,
         say_settings(run, &filter->state->plan, verdict);
     add_curve(verdict, filter);
     UN_TRY(add_weights(run, filter, err));
+
+    mention_offsets(run, verdict);
 
     un_delay delay = {0};
     double removed =

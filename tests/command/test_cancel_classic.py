@@ -94,7 +94,7 @@ def test_saved_weights_clean_another_recording_from_its_first_sample(unnoise, me
     cleaned, _ = unnoise.clean("cancel", [primary, noise], "--method", method, "--load-weights", "w.json", "--step", 0)
     weights = json.loads((unnoise.folder / "w.json").read_text())["channels"][0]["weights"][0]
     assert np.allclose(cleaned, primary - through(weights, noise))
-    assert snr_db(wanted, cleaned) > 12
+    assert snr_db(wanted, cleaned) > snr_db(wanted, primary) + 30
     learning, _ = unnoise.clean("cancel", [primary, noise], "--method", method, "--load-weights", "w.json")
     assert np.std((learning - wanted)[:200]) < 0.1 * np.std(noise)
 
@@ -167,6 +167,15 @@ def test_a_lag_is_reported_and_not_undone(unnoise, lag, mode):
     _, facts = unnoise.clean("cancel", [primary, noise], "--method", "nlms", "--taps", 32, *mode)
     assert facts.get("lag_samples", 0) == lag
     assert (facts["removed_db"] < 0.5) == (f"{abs(lag)} samples" in facts["verdict"]) == (lag != 0)
+
+
+def test_an_offset_is_mentioned_until_a_bias_removes_it(unnoise):
+    wanted, primary, noise = scene()
+    inputs = primary + 5, noise - 3
+    assert "--bias" in unnoise.clean("cancel", inputs, "--method", "rls")[1]["verdict"]
+    cleaned, facts = unnoise.clean("cancel", inputs, "--method", "rls", "--bias")
+    assert "--bias" not in facts["verdict"]
+    assert snr_db(wanted[10000:], cleaned[10000:]) > snr_db(wanted, primary) + 30
 
 
 @pytest.mark.parametrize("method", ["auto", "nlms", "wiener"])
