@@ -105,8 +105,8 @@ static un_status read_file(un_classic_run *run, const cJSON *file, un_error *err
 
 un_status un_classic_load(un_classic_run *run, const char *json, un_error *err) {
     errno = 0;
-cJSON *file = cJSON_ParseWithOpts(json, NULL, true);
-if (!file && errno == ENOMEM) return UN_OUT_OF_MEMORY(err);
+    cJSON *file = cJSON_ParseWithOpts(json, NULL, true);
+    if (!file && errno == ENOMEM) return UN_OUT_OF_MEMORY(err);
     un_status status = file ? read_file(run, file, err) : damaged("it is not JSON", err);
     cJSON_Delete(file);
     return status;

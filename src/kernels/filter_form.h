@@ -21,7 +21,7 @@
 #endif
 
 enum {
-SPAN = 128,
+    SPAN = 128,
     BLOCK = LANES > 8 ? LANES : 8 /* Samples in one pass over the weights. It divides SPAN. */
 };
 
