@@ -6,6 +6,16 @@
 
 enum { LABEL_BYTES = 24 };
 
+bool un_label_sources(un_channel *channel, uint32_t count, un_pool *pool) {
+    char *label = un_pool_take(pool, count, LABEL_BYTES);
+    if (!label) return false;
+    for (uint32_t k = 0; k < count; k++, label += LABEL_BYTES) {
+        snprintf(label, LABEL_BYTES, "source %u", k + 1);
+        channel[k] = (un_channel){.label = label, .per_frame = 1, .origin = -1};
+    }
+    return true;
+}
+
 un_status un_derived_open(un_derived *out, un_feed *feed, un_sink *sink, uint32_t count,
                           const uint32_t *unit_of, un_error *err) {
     const un_layout *input = &feed->primary->layout;
@@ -17,16 +27,15 @@ un_status un_derived_open(un_derived *out, un_feed *feed, un_sink *sink, uint32_
         return UN_FAIL(err, UN_EDATA, "the output would have more than %d channels",
                        UN_MAX_CHANNELS);
     un_channel *channel = un_pool_take(pool, out->layout.channels, sizeof *channel);
-    char *label = un_pool_take(pool, count, LABEL_BYTES);
+
     out->table = un_pool_take(pool, out->layout.channels, sizeof *out->table);
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
     out->layout.channel = channel;
     for (uint32_t c = 0; c < input->channels; c++) {
-        for (uint32_t k = 0; c == feed->channel_of[0] && k < count; k++, label += LABEL_BYTES) {
-            snprintf(label, LABEL_BYTES, "source %u", k + 1);
-            const char *unit = unit_of ? input->channel[feed->channel_of[unit_of[k]]].unit : NULL;
-            *channel++ = (un_channel){.label = label, .unit = unit, .per_frame = 1, .origin = -1};
-        }
+        if (c == feed->channel_of[0] && !un_label_sources(channel, count, pool))
+            return UN_OUT_OF_MEMORY(err);
+        for (uint32_t k = 0; c == feed->channel_of[0] && k < count; k++, channel++)
+            if (unit_of) channel->unit = input->channel[feed->channel_of[unit_of[k]]].unit;
         if (feed->row_of[c] < feed->targets) continue;
         *channel = input->channel[c];
         channel->origin = (int32_t)c;

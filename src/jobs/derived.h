@@ -13,8 +13,10 @@ typedef struct {
     int64_t position, gaps; /* Frames written, and those that were gaps. */
 } un_derived;
 
-/* The signals are labelled "source 1" and on. Signal k has the unit of target unit_of[k]; if
- * `unit_of` is NULL, they have none. */
+/* Describes `count` new channels, labelled "source 1" and on. False if memory runs out. */
+bool un_label_sources(un_channel *channel, uint32_t count, un_pool *pool);
+
+/* Signal k has the unit of target unit_of[k]; if `unit_of` is NULL, they have none. */
 un_status un_derived_open(un_derived *out, un_feed *feed, un_sink *sink, uint32_t count,
                           const uint32_t *unit_of, un_error *err);
 /* `rows` is a block of the feed. It and `signals` are taken from `offset` on. */

@@ -171,34 +171,6 @@ static un_status write_blocks(job *j, un_error *err) {
     }
 }
 
-/* A row of the matrix is a frame. */
-static un_status write_matrix(job *j, un_sink *sink, const double *matrix, uint32_t rows,
-                              uint32_t columns, un_error *err) {
-    if (!sink) return UN_OK;
-    if (!matrix)
-        return UN_FAIL(err, UN_EDATA,
-                       "the sources of %s reach the channels with delays, so no one matrix mixes "
-                       "them; --method newton finds the nearest",
-                       j->feed.primary->name);
-    un_layout *layout = un_pool_take(&j->task->pool, 1, sizeof *layout);
-    un_channel *channel = un_pool_take(&j->task->pool, columns, sizeof *channel);
-    double **table = un_pool_rows(&j->task->pool, columns, rows);
-    if (j->task->pool.failed) return UN_OUT_OF_MEMORY(err);
-    *layout = (un_layout){.rate = sink->is_audio ? 1 : 0,
-                          .frames = rows,
-                          .channels = columns,
-                          .channel = channel,
-                          .bits = 64,
-                          .is_float = true};
-    for (uint32_t c = 0; c < columns; c++) {
-        channel[c] = (un_channel){.per_frame = 1, .origin = -1};
-        for (uint32_t r = 0; r < rows; r++) table[c][r] = matrix[r * columns + c];
-    }
-    UN_TRY(sink->begin(sink, layout, NULL, err));
-    UN_TRY(sink->write(sink, (const double *const *)table, rows, err));
-    return sink->finish(sink, err);
-}
-
 static void say_removed(const job *j) {
     un_verdict *verdict = &j->task->verdict;
     cJSON *list = un_fact(verdict, "removed_sources", cJSON_CreateArray());
@@ -220,8 +192,7 @@ static un_status write_results(job *j, un_error *err) {
     if (j->highest_removed > found->sources)
         return UN_FAIL(err, UN_EINVAL, "source %u cannot be removed: only %u %s found",
                        j->highest_removed, found->sources, found->sources == 1 ? "was" : "were");
-    UN_TRY(write_matrix(j, s->mixing, found->mixing, found->channels, found->sources, err));
-    UN_TRY(write_matrix(j, s->unmixing, found->unmixing, found->sources, found->channels, err));
+    UN_TRY(un_separate_write_matrices(&j->feed, found, s->mixing, s->unmixing, err));
     UN_TRY(removes ? un_outlet_open(&j->outlet, &j->feed, s->output, NULL, err)
                    : un_derived_open(&j->derived, &j->feed, s->output, found->sources,
                                      found->heard_in, err));

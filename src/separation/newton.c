@@ -12,9 +12,8 @@
 
 enum { START_ITERATIONS = 30, FEWEST_ITERATIONS = 4, EXACTING_ITERATIONS = 30 };
 static const double START_TOLERANCE = 1e-4, TOLERANCE = 1e-5;
-static const double NEGLIGIBLE_ERRORS = 0.1; /* Standard errors of the estimate. */
-static const double INDISTINCT =
-    30; /* Over the frames: what chance adds to white noise's curvature. */
+static const double NEGLIGIBLE_ERRORS = 0.1, CHANCE_ERRORS = 4; /* In standard errors. */
+
 static const double LEAST_DETERMINANT = 0.1, LONGEST_STEP = 0.5, RECOVERY = 1.2;
 
 typedef struct {
@@ -84,16 +83,17 @@ static double take_step(newton *s) {
 
 /* Clean sources settle at once, and deserve every digit. Sources that the models can hardly tell
  * apart creep on, by amounts that their estimates' own scatter dwarfs. */
-static bool has_converged(double step, uint32_t iterations, size_t frames) {
+static bool has_converged(double step, uint32_t iterations, const un_components *z) {
     if (iterations < FEWEST_ITERATIONS) return false;
     if (step < TOLERANCE) return true;
-    return iterations >= EXACTING_ITERATIONS && step < NEGLIGIBLE_ERRORS / sqrt((double)frames);
+    return iterations >= EXACTING_ITERATIONS &&
+           step < NEGLIGIBLE_ERRORS * sqrt((double)(z->count - 1) / (double)z->frames);
 }
 
-/* A pair can be told apart only if the product of its curvatures exceeds 1. */
+/* A pair can be told apart only if the product of its curvatures clearly exceeds 1. */
 static uint32_t count_indistinct(const un_likelihood *l, size_t frames) {
     size_t n = l->count;
-    double needed = 1 + INDISTINCT / (double)frames;
+    double needed = 1 + CHANCE_ERRORS / sqrt((double)frames);
     uint32_t count = 0;
     for (size_t i = 0; i < n; i++) {
         bool indistinct = false;
@@ -133,7 +133,7 @@ un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate
     while (!result->converged && result->iterations < most_iterations) {
         UN_TRY(un_effort_report(effort, (double)result->iterations / most_iterations, err));
         UN_TRY(differentiate(&s, is_time_to_choose(result->iterations), err));
-        result->converged = has_converged(take_step(&s), ++result->iterations, z->frames);
+        result->converged = has_converged(take_step(&s), ++result->iterations, z);
     }
     result->gaussian = count_indistinct(&s.l, z->frames);
     return UN_OK;

@@ -11,9 +11,9 @@
 #include "separation/matrix.h"
 #include "separation/refiner/search.h"
 
-enum { SOLVED_PATIENCE = 20, EVOLVED_PATIENCE = 300 };
-static const double FIRST_ON = 0.75, FIRST_HIDDEN = 0.5, FIRST_OUTPUT = 0.1, MUTATION = 0.3;
-static const double WORTHWHILE = 0.99;
+enum { SOLVED_PATIENCE = 20, EVOLVED_PATIENCE = 300, EVOLVED_TRIES = 3 };
+static const double FIRST_ON = 0.75, FIRST_HIDDEN = 0.5, FIRST_OUTPUT = 0.01, MUTATION = 0.3;
+static const double WORTHWHILE = 0.99, SHORTER = 0.2;
 static const double EXACT = 1e-10; /* An error that no network need improve on. */
 
 typedef struct {
@@ -75,19 +75,27 @@ static double error_of(const search *s, judge *j) {
                              : un_network_solve(&j->net, s->examples, &j->work);
 }
 
-/* False if there is no slope to go down. */
-static bool back_propagate(const search *s, judge *j) {
+/* Returns the lowest error that a step down the gradient finds, and leaves the network there if
+ * that is below `error`. An evolved output layer makes the valley narrow, so shorter steps are
+ * tried too. */
+static double back_propagate(const search *s, judge *j, double error) {
     const un_vector_kernels_f64 *vector = un_vector_f64(j->work.isa);
     size_t hidden = j->net.neurons * j->net.inputs;
     size_t output = s->evolves_output ? j->net.outputs * un_network_features(&j->net) : 0;
-    if (hidden + output == 0 || s->options->backprop_step == 0) return false;
+    if (hidden + output == 0 || s->options->backprop_step == 0 || !isfinite(error)) return error;
     un_network_gradient(&j->net, s->examples, &j->work, &j->slope);
     double length = sqrt(vector->dot(j->slope.hidden, j->slope.hidden, hidden) +
                          vector->dot(j->slope.output, j->slope.output, output));
-    if (!(length > 0 && isfinite(length))) return false;
-    vector->add_scaled(j->net.hidden, -s->options->backprop_step / length, j->slope.hidden, hidden);
-    vector->add_scaled(j->net.output, -s->options->backprop_step / length, j->slope.output, output);
-    return true;
+    double step = s->options->backprop_step / length, taken = 0;
+    for (int tries = s->evolves_output ? EVOLVED_TRIES : 1; tries > 0 && isfinite(step); tries--) {
+        vector->add_scaled(j->net.hidden, taken - step, j->slope.hidden, hidden);
+        vector->add_scaled(j->net.output, taken - step, j->slope.output, output);
+        double stepped = error_of(s, j);
+        if (stepped < error) return stepped;
+        taken = step;
+        step *= SHORTER;
+    }
+    return error;
 }
 
 /* A child keeps its step of back-propagation if that lowers the error. */
@@ -97,12 +105,11 @@ static un_status judge_child(void *context, size_t index, uint32_t worker, un_er
     judge *j = &s->judges[worker];
     const individual *child = &s->children.members[index];
     express(s, child, &j->net, false);
-    double error = error_of(s, j);
-    double stepped = isfinite(error) && back_propagate(s, j) ? error_of(s, j) : error;
+    double error = error_of(s, j), stepped = back_propagate(s, j, error);
     if (stepped < error) express(s, child, &j->net, true);
     double active_share = (double)j->net.neurons / (double)s->shape.neurons;
-    s->children.fitness[index] = (fmin(error, stepped) + EXACT) / (s->linear_error + EXACT) +
-                                 s->options->alpha * active_share;
+    s->children.fitness[index] =
+        (stepped + EXACT) / (s->linear_error + EXACT) + s->options->alpha * active_share;
     return UN_OK;
 }
 

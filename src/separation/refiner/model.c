@@ -1,6 +1,7 @@
 /* The refiner's model as JSON. docs/refine.md describes the format. Whatever a later version adds,
  * it must go on reading version 1. */
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -175,8 +176,10 @@ un_status un_refiner_load(un_refiner **refiner, const char *json, un_isa isa, un
     un_refiner *r = un_alloc(1, sizeof *r);
     if (!r) return UN_OUT_OF_MEMORY(err);
     r->isa = isa;
+    errno = 0; /* cJSON fails alike for bad text and for lack of memory. */
     cJSON *model = cJSON_ParseWithOpts(json, NULL, true);
-    un_status status = read_model(r, model, json, err);
+    un_status status =
+        !model && errno == ENOMEM ? UN_OUT_OF_MEMORY(err) : read_model(r, model, json, err);
     cJSON_Delete(model);
     if (status == UN_OK)
         *refiner = r;

@@ -59,7 +59,7 @@ static un_status choose_frames(trainer *t, const un_recording *both, un_error *e
     return UN_OK;
 }
 
-/* The frames that have one of the purposes. Test t->pool.failed afterwards. */
+/* The frames that have one of the purposes. The rows are NULL if memory runs out. */
 static un_recording pick_frames(trainer *t, unsigned purposes) {
     size_t channels = t->r->found.inputs + t->r->found.outputs, kept = 0;
     double **rows = un_pool_rows(&t->pool, channels, t->frames);
@@ -75,7 +75,7 @@ static un_status standardise(trainer *t, un_error *err) {
     un_refiner *r = t->r;
     size_t inputs = r->found.inputs, outputs = r->found.outputs;
     un_recording learnt = pick_frames(t, TEACH | DECIDE);
-    if (t->pool.failed) return UN_OUT_OF_MEMORY(err);
+    if (!learnt.rows) return UN_OUT_OF_MEMORY(err);
     un_whitening w;
     UN_TRY(un_whiten(&w, &(un_recording){learnt.rows, inputs, learnt.frames}, &t->pool,
                      &t->effort->machine, err));
@@ -104,7 +104,7 @@ static un_status make_examples(trainer *t, un_examples *e, unsigned purposes, un
     un_recording part = pick_frames(t, purposes);
     double *centred = un_pool_take(&t->pool, r->found.inputs * UN_PITCH, sizeof(double));
     *e = un_examples_take(&t->pool, &r->net, part.frames);
-    if (t->pool.failed) return UN_OUT_OF_MEMORY(err);
+    if (!part.rows || t->pool.failed) return UN_OUT_OF_MEMORY(err);
     for (size_t first = 0; first < e->count; first += UN_TILE) {
         size_t count = un_min(UN_TILE, e->count - first);
         un_refiner_inputs(r, part.rows, first, count, centred, t->work.rows);

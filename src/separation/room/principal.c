@@ -50,7 +50,7 @@ static un_status measure_shares(double *shares_db, const un_iva *iva, const doub
     double mean = 0, weights = 0;
     for (size_t i = 0; i < iva->inputs; i++) /* The inputs have unit variance. */
         mean += un_square(levels[i]) * UN_HANN_POWER * (double)(iva->size * iva->frames);
-    band_matrix sums;
+    band_matrix sums = {0};
     bin_axes axes;
     for (size_t bin = 0; bin < iva->bins; bin++) {
         UN_TRY(un_check_stop(iva->machine, err));
@@ -91,7 +91,7 @@ un_status un_count_by_bins(size_t *count, const un_signals *input, const double 
 static void reduce_band(const un_iva *iva, const un_band *full, const un_band *reduced,
                         const double *levels) {
     size_t n = iva->inputs;
-    band_matrix sums, gains;
+    band_matrix sums = {0}, gains;
     bin_axes axes;
     correlate_band(iva, full, sums);
     for (size_t lane = 0; lane < UN_BAND; lane++) {
