@@ -24,7 +24,7 @@ typedef struct {
     uint32_t size; /* Set by un_suppressor_defaults. Later versions only append fields. */
     uint32_t isa;  /* A un_isa. Default UN_ISA_BEST. */
     double rate;   /* In Hz, 1 to 1e6. It has no default. */
-    double depth;  /* The most that noise is lowered, in dB, 0 to 60. Default 20. */
+    double depth;  /* The most that noise is lowered, in dB, 0 to 60. Default 25. */
 } un_suppressor_options;
 
 UN_API void un_suppressor_defaults(un_suppressor_options *options, size_t sizeof_options);

@@ -15,7 +15,7 @@
 #include "kernels/vector.h"
 
 /* Lengths of time, in filter lengths. */
-enum { MEAN_LENGTHS = 4, FIRST_SILENCE = 2, LEAST_LATER_SILENCE = 32, SHORTEST_LENGTH = 32 };
+enum { MEAN_LENGTHS = 4, FIRST_SILENCE = 4, LEAST_LATER_SILENCE = 32, SHORTEST_LENGTH = 32 };
 static const double LEAST_POWER = 1e-200;
 static const double DIFFUSION = 1e-5; /* How fast the Kalman filter takes the weights to wander. */
 static const double MOST_WORSENING = 4;
@@ -162,8 +162,10 @@ double un_anc_drive(un_anc *anc, double reference) {
     const double *x = un_delay_line_push(&anc->reference, isfinite(reference) ? reference : 0);
     un_delay_line_push(&anc->filtered, anc->vector->dot(anc->model, x, anc->options.model_taps));
     double drive = 0;
-    if (!un_anc_is_muted(anc))
-        drive = -anc->vector->dot(anc->weights, x, anc->options.taps) / anc->model_norm;
+    if (!un_anc_is_muted(anc)) { /* It fades in, since a sudden tone would click. */
+        double fade = fmin(1, (double)(anc->samples - anc->muted_until) / (double)anc->length);
+        drive = -fade * anc->vector->dot(anc->weights, x, anc->options.taps) / anc->model_norm;
+    }
     drive = isfinite(drive) ? un_clamp(drive, -anc->options.limit, anc->options.limit) : 0;
     un_delay_line_push(&anc->played, drive * anc->model_norm);
     return drive;
@@ -183,8 +185,9 @@ static void learn_by_kalman(un_anc *anc, const double *u, double miss) {
 }
 
 /* The squared miss in the divisor keeps the first samples from throwing the weights far off. */
-static void learn_by_nlms(un_anc *anc, const double *u, double miss, double energy) {
-    double divisor = fmax(energy, anc->mean.filtered) + miss * miss;
+static void learn_by_nlms(un_anc *anc, const double *u, double miss) {
+    double divisor =
+        fmax(anc->vector->dot(u, u, anc->options.taps), anc->mean.filtered) + miss * miss;
     anc->vector->add_scaled(anc->weights, anc->options.step * miss / divisor, u, anc->options.taps);
 }
 
@@ -221,10 +224,9 @@ void un_anc_listen(un_anc *anc, double microphone) {
         anc->vector->dot(anc->model, un_delay_line_window(&anc->played), anc->options.model_taps);
     double miss = microphone - played - anc->vector->dot(anc->weights, u, taps);
     average(anc, (powers){un_square(reference), un_square(microphone), energy, un_square(miss)});
-    if (anc->options.method == UN_ANC_KALMAN)
-        learn_by_kalman(anc, u, miss);
-    else
-        learn_by_nlms(anc, u, miss, energy);
+    /* Until the noise has crossed the primary path the miss is nil, and would be trusted for it. */
+    if (anc->samples >= anc->length)
+        (anc->options.method == UN_ANC_KALMAN ? learn_by_kalman : learn_by_nlms)(anc, u, miss);
     guard(anc, miss);
     anc->samples++;
 }

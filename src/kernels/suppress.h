@@ -18,8 +18,7 @@ typedef struct {
     void (*power)(float *power, const float *re, const float *im, size_t count);
     /* Moves `noise` toward `power` in so far as speech is probably absent. `stuck` is state. */
     void (*track_noise)(float *noise, float *stuck, const float *power, size_t count);
-    /* a = (a + b) / 2 */
-    void (*mean)(float *a, const float *b, size_t count);
+    void (*add)(float *out, const float *a, const float *b, size_t count);
     /* out = min((a + b) / 2, ceiling) */
     void (*cap_mean)(float *out, const float *a, const float *b, const float *ceiling,
                      size_t count);

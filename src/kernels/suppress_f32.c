@@ -19,12 +19,20 @@ static void power(float *out, const float *re, const float *im, size_t count) {
         vstore(out + k, power_at(re + k, im + k) + LEAST_POWER);
 }
 
+/* Within 4% of exp(x) for x from 0 to 4, where it matters, and far above 1 beyond. */
+UN_INLINE vec rough_exp(vec x) {
+    vec y = vmin(x * (1.0F / 16), vsplat(4));
+    y = vmadd(vmadd(y, vsplat(0.5F), vsplat(1)), y, vsplat(1));
+    UNROLL for (int i = 0; i < 4; i++) y *= y;
+    return y;
+}
+
 /* Where speech has seemed present for long, the noise has probably risen, and must be let in. */
 static void track_noise(float *noise, float *stuck, const float *frame, size_t count) {
-    const float exponent = -SPEECH_SNR / (1 + SPEECH_SNR);
     for (size_t k = 0; k < count; k += LANES) {
         vec p = vload(frame + k), n = vload(noise + k);
-        vec odds = (1 + SPEECH_SNR) * vexp(exponent * p / n), absence = odds / (1 + odds);
+        vec likelihood = rough_exp(SPEECH_SNR / (1 + SPEECH_SNR) * p / n);
+        vec absence = (1 + SPEECH_SNR) / (1 + SPEECH_SNR + likelihood);
         vec presence = toward(vload(stuck + k), 1 - absence, vsplat(STUCK_RATE));
         absence = vmax(absence, vkeep(presence > 1 - LEAST_ABSENCE, vsplat(LEAST_ABSENCE)));
         vstore(stuck + k, presence);
@@ -32,8 +40,8 @@ static void track_noise(float *noise, float *stuck, const float *frame, size_t c
     }
 }
 
-static void average(float *a, const float *b, size_t count) {
-    for (size_t k = 0; k < count; k += LANES) vstore(a + k, 0.5F * (vload(a + k) + vload(b + k)));
+static void add(float *out, const float *a, const float *b, size_t count) {
+    for (size_t k = 0; k < count; k += LANES) vstore(out + k, vload(a + k) + vload(b + k));
 }
 
 static void cap_mean(float *out, const float *a, const float *b, const float *ceiling,
@@ -122,7 +130,7 @@ static un_band_variation vary(float *mean, const float *rows, size_t stride) {
 const un_suppress_kernels UN_TABLE(un_suppress) = {
     .power = power,
     .track_noise = track_noise,
-    .mean = average,
+    .add = add,
     .cap_mean = cap_mean,
     .log_excess = log_excess,
     .relax = relax,

@@ -65,11 +65,11 @@ def test_mutes_with_a_model_of_the_wrong_sign(unnoise, kind, method):
 
 def test_scales_gaps_and_a_late_start_do_not_matter(unnoise):
     rng = np.random.default_rng(3)
-    noise, primary, secondary = noise_of("band", rng, 24000), path(rng, 40, 96), path(rng, 10, 32)
+    noise, primary, secondary = noise_of("band", rng, 40000), path(rng, 40, 96), path(rng, 10, 32)
     noise[:3000], noise[5000] = 0, np.nan
-    _, plain, facts = control(unnoise, noise, primary, secondary, secondary)
+    off, plain, facts = control(unnoise, noise, primary, secondary, secondary)
     assert np.flatnonzero(np.isnan(plain)).tolist() == [5000]
-    assert facts["final_attenuation_db"] > 25
+    assert attenuation_db(off, plain) > optimum_db(np.nan_to_num(noise), secondary, off) - 1
     assert facts["guard_trips"] == 0
     _, scaled, _ = control(unnoise, 1e-6 * noise, 1e3 * primary, 1e-3 * secondary, 1e-3 * secondary)
     np.testing.assert_allclose(1e3 * scaled, plain, atol=1e-6)

@@ -105,9 +105,18 @@ static void choose_bandwidths(un_hum_fit *fit, un_hum_bank *bank, const un_harmo
     }
 }
 
+/* A harmonic amid others is likely to be there, even if the wanted signal all but hides it. */
+static bool is_amid_others(const un_hum_bank *bank, int lane) {
+    int others = 0;
+    for (int l = lane - 2; l <= lane + 2; l++)
+        others += l != lane && l >= 0 && l < UN_BANK && bank->gain.lane[l] > LEAST_GAIN;
+    return others >= 3;
+}
+
 static bool narrow_down(const un_hum_bank *bank, bool *is_kept) {
     bool any = false;
-    for (int l = 0; l < UN_BANK; l++) any |= is_kept[l] &= bank->gain.lane[l] > LEAST_GAIN;
+    for (int l = 0; l < UN_BANK; l++)
+        any |= is_kept[l] &= bank->gain.lane[l] > (is_amid_others(bank, l) ? 0 : LEAST_GAIN);
     return any;
 }
 

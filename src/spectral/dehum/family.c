@@ -118,9 +118,10 @@ static void fit_between(un_family_fitter *f, size_t from, size_t to) {
     double gain = un_hum_fit_run(fit, &span) ? un_hum_fit_gain(fit, un_hum_fit_best(fit)) : 0;
     bool has_hum = gain > SOME_GAIN && gain > SOME_ROW_GAIN * (double)fit->usable_rows;
     if (has_hum) judge_piece(f, is_first && is_last);
-    size_t cut = first + (f->cuts_left ? un_hum_find_step(fit) : 0);
-    if (cut > from + guard && cut + guard < to) {
-        f->cuts_left--, f->family.has_steps = true;
+    size_t gap = un_hum_find_long_gap(fit);
+    size_t cut = first + (gap ? gap : un_hum_find_step(fit));
+    if (f->cuts_left && cut > from + guard && cut + guard < to) {
+        f->cuts_left--, f->family.has_steps |= !gap;
         fit_between(f, from, cut);
         fit_between(f, cut, to);
         return;

@@ -59,7 +59,10 @@ static void find_usable_rows(un_hum_fit *fit) {
     for (size_t t = 0; t < fit->rows + EDGE; t++) {
         bool after = is_whole_hop(fit, t);
         fit->usable[t] = before && after;
-        fit->usable_rows += before && after;
+        if (before && after) {
+            if (fit->usable_rows++ == 0) fit->first_usable = t;
+            fit->last_usable = t;
+        }
         before = after;
     }
 }

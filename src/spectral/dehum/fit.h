@@ -41,7 +41,7 @@ typedef struct {
     size_t bank_count;
 
     un_hum_span span;
-    size_t rows, usable_rows;
+    size_t rows, usable_rows, first_usable, last_usable;
     double *phase;
     float *rise, *usable, *rest;
     un_hum_bank banks[UN_HUM_BANKS];

@@ -8,10 +8,9 @@
 enum { PULL_ORDER = 2, PULL_SETTLINGS = 3, LOCK_ORDER = 3, LOCK_BLOCK = 6 };
 static const double WEIGHT_SECONDS = 0.2, MOST_RADIANS = 1;
 static const float NARROWEST_HZ = 0.16F, LANES_PER_OCTAVE = 3;
-/* Where nothing is heard the phase is held where it was: lightly, unless that lasts so long that it
- * would run off. */
-static const float LEAST_TRUST = 1e-6F, REMOTE_TRUST = 1e-2F;
-static const double REMOTE_SECONDS = 1;
+/* Where nothing is heard the phase is held where it was, ever so lightly. */
+static const float LEAST_TRUST = 1e-6F;
+static const double REACH_SECONDS = 0.5; /* How far it is carried on beyond what is heard. */
 
 static void clear_sums(un_hum_fit *fit) {
     memset(fit->lead, 0, fit->rows * sizeof(float));
@@ -19,7 +18,7 @@ static void clear_sums(un_hum_fit *fit) {
 }
 
 static double turns_ahead(const un_hum_fit *fit, size_t t) {
-    if (!(fit->trust[t] > 0)) return 0;
+    if (!(fit->trust[t] > 0 && fit->usable[t])) return 0;
     return fit->lead[t] / fit->trust[t] / (2 * UN_PI);
 }
 
@@ -71,28 +70,22 @@ static float typical_trust(const un_hum_fit *fit) {
     return count ? expf((float)(sum / (double)count)) : 0;
 }
 
-/* The phase less a steady rotation, in radians, which keeps the numbers small. */
+/* The phase less a steady rotation, in radians. A stiff solve errs in proportion to it, so it is
+ * kept small where it matters. */
 static double wander(const un_hum_fit *fit, size_t t) {
-    double slope = (fit->phase[fit->rows - 1] - fit->phase[0]) / (double)(fit->rows - 1);
-    return 2 * UN_PI * (fit->phase[t] - fit->phase[0] - slope * (double)t);
-}
-
-static float least_trust(const un_hum_fit *fit, size_t t) {
-    size_t reach = (size_t)(REMOTE_SECONDS / fit->row_seconds);
-    bool is_near = fit->usable[t] || fit->usable[t - un_min(t, reach)] ||
-                   fit->usable[un_min(t + reach, fit->rows)];
-    return is_near ? LEAST_TRUST : REMOTE_TRUST;
+    size_t first = fit->first_usable, last = fit->last_usable;
+    double slope = (fit->phase[last] - fit->phase[first]) / (double)(last - first);
+    return 2 * UN_PI * (fit->phase[t] - fit->phase[first] - slope * ((double)t - (double)first));
 }
 
 /* Every lane holds the same problem, at a bandwidth of its own. */
-static un_smoothing pose_lock(un_hum_fit *fit, float usual) {
+static un_smoothing pose_lock(un_hum_fit *fit, size_t from, size_t to, float usual) {
     un_lanes typical, bandwidths;
-    for (size_t t = 0; t < fit->rows; t++) {
+    for (size_t t = from; t < to; t++) {
         float heard = (float)(wander(fit, t) + 2 * UN_PI * turns_ahead(fit, t));
-        float trust = fit->trust[t] + least_trust(fit, t) * usual;
         for (int l = 0; l < UN_BANK; l++) {
-            fit->tables[0][t].re[l] = heard, fit->tables[0][t].im[l] = 0;
-            fit->power[0][t].lane[l] = trust;
+            fit->tables[0][t - from].re[l] = heard, fit->tables[0][t - from].im[l] = 0;
+            fit->power[0][t - from].lane[l] = fit->trust[t] + LEAST_TRUST * usual;
         }
     }
     for (int l = 0; l < UN_BANK; l++) {
@@ -100,7 +93,7 @@ static un_smoothing pose_lock(un_hum_fit *fit, float usual) {
         bandwidths.lane[l] = NARROWEST_HZ * exp2f((float)l / LANES_PER_OCTAVE);
     }
     un_lanes stiffness = un_stiffness(&typical, &bandwidths, fit->row_seconds, LOCK_ORDER);
-    return (un_smoothing){fit->tables[0], fit->power[0], fit->rows,
+    return (un_smoothing){fit->tables[0], fit->power[0], to - from,
                           LOCK_ORDER,     stiffness,     fit->work};
 }
 
@@ -122,15 +115,21 @@ void un_hum_lock(un_hum_fit *fit) {
         if (fit->banks[b].is_live) compare_phases(fit, b);
     float usual = typical_trust(fit);
     if (!(usual > 0)) return;
-    un_smoothing problem = pose_lock(fit, usual);
+    size_t reach = (size_t)(REACH_SECONDS / fit->row_seconds) + 1;
+    size_t from = fit->first_usable - un_min(fit->first_usable, reach);
+    size_t to = un_min(fit->rows, fit->last_usable + 1 + reach);
+    un_smoothing problem = pose_lock(fit, from, to, usual);
     un_phasors *result = fit->tables[1];
     fit->smoother->predict(result, &problem, LOCK_BLOCK);
-    un_lanes loss = fit->kernels->loss(problem.z, result, problem.w, 0.5F, fit->rows);
+    un_lanes loss = fit->kernels->loss(problem.z, result, problem.w, 0.5F, problem.rows);
     int best = 0;
     for (int l = 1; l < UN_BANK; l++)
         if (loss.lane[l] < loss.lane[best]) best = l;
     fit->smoother->smooth(result, &problem);
-    for (size_t t = 0; t < fit->rows; t++)
-        fit->lead[t] = (float)((result[t].re[best] - wander(fit, t)) / (2 * UN_PI));
+    for (size_t t = 0; t < fit->rows; t++) {
+        size_t nearest = un_min(un_max(t, from), to - 1);
+        fit->lead[t] =
+            (float)((result[nearest - from].re[best] - wander(fit, nearest)) / (2 * UN_PI));
+    }
     advance(fit, true);
 }

@@ -5,22 +5,21 @@
 
 #include "base/common.h"
 
-static const double SIDE_SECONDS = 0.7, LOOSE_HZ = 1.5, LEAST_WEIGHT = 1e-6;
+static const double SIDE_SECONDS = 0.7, LONG_GAP_SECONDS = 1.5, LOOSE_HZ = 1.5, LEAST_WEIGHT = 1e-6;
 static const double LEAST_JUMP = 0.2, LEAST_SIGNIFICANCE = 150;
 static const double LEAST_ERROR = 1e-12;
 
 typedef struct {
-    double re, im, weight;
+    double level, weight;
 } side;
 
+/* Levels are averaged without their phase, which a step may have thrown off. */
 static void add_cell(side *sum, const un_hum_fit *fit, size_t cell, int lane, double sign) {
     double weight = sign * fit->cell_weights[cell].lane[lane];
-    sum->re += weight * fit->cells[0][cell].re[lane];
-    sum->im += weight * fit->cells[0][cell].im[lane];
+    const un_phasors *mean = &fit->cells[0][cell];
+    sum->level += weight * sqrt(un_square(mean->re[lane]) + un_square(mean->im[lane]));
     sum->weight += weight;
 }
-
-static double amplitude(side sum) { return sqrt(sum.re * sum.re + sum.im * sum.im) / sum.weight; }
 
 /* Adds to each cell's sums how one harmonic's mean before it differs from its mean after. */
 static void compare_sides(un_hum_fit *fit, size_t cells, size_t reach, int lane, double least) {
@@ -30,7 +29,7 @@ static void compare_sides(un_hum_fit *fit, size_t cells, size_t reach, int lane,
     for (size_t c = reach; c + reach < cells; c++) {
         if (before.weight > least && after.weight > least) {
             double weight = before.weight * after.weight / (before.weight + after.weight);
-            double first = amplitude(before), second = amplitude(after);
+            double first = before.level / before.weight, second = after.level / after.weight;
             fit->lead[c] += (float)(weight * un_square(first - second));
             fit->trust[c] += (float)(weight * un_square(first > second ? first : second));
         }
@@ -107,6 +106,18 @@ size_t un_hum_find_step(un_hum_fit *fit) {
     for (size_t c = 0; c < cells; c++)
         if (jump[c] > most && jump[c] > un_square(LEAST_JUMP) * level[c]) most = jump[c], found = c;
     return found ? refine(fit, found * UN_CELL, reach * UN_CELL) : 0;
+}
+
+size_t un_hum_find_long_gap(const un_hum_fit *fit) {
+    size_t longest = (size_t)(LONG_GAP_SECONDS / fit->row_seconds), hop = fit->carrier.hop;
+    size_t last = fit->span.trusted_from / hop, end = fit->span.trusted_to / hop;
+    if (fit->usable_rows == 0) return 0;
+    for (size_t t = last; t <= end; t++) {
+        if (t < end && !fit->usable[t]) continue;
+        if (t - last > longest) return fit->usable[last] ? last + longest / 2 : t - longest / 2;
+        last = t;
+    }
+    return 0;
 }
 
 /* Each block counts by how quiet the better of the two leaves it. */

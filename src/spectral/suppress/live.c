@@ -80,7 +80,8 @@ static void take_frame(un_suppressor *s) {
     }
     steps->kernels->cap_mean(s->noise, steps->noise, steps->noise, steps->ceiling.power,
                              steps->stft.stride);
-    const float *cepstrum = un_suppress_cepstrum(steps, s->noise);
+    float *cepstrum = steps->scratch[1];
+    un_suppress_cepstrum(steps, s->noise, cepstrum);
     un_suppress_smooth(steps, cepstrum, un_suppress_pitch(steps, cepstrum));
     un_suppress_add_noise(steps, steps->smoothed, s->noise, s->re, s->im, s->removed);
     s->has_acted = true;

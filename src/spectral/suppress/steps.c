@@ -47,6 +47,7 @@ void un_suppress_steps_init(un_suppress_steps *steps, un_arena *arena, double ra
         *rows[r] = un_arena_take(arena, stft->stride, sizeof(float));
     for (size_t r = 0; r < UN_COUNT(steps->scratch); r++)
         steps->scratch[r] = un_arena_take(arena, size, sizeof(float));
+    steps->folded = un_arena_take(arena, size, sizeof(float));
     if (!arena->base) return;
     plan_smoothing(steps);
     un_suppress_set_depth(steps, depth);
@@ -90,11 +91,9 @@ void un_suppress_track(un_suppress_steps *steps) {
         steps->noise[k] = (1 - share) * steps->noise[k] + share * steps->power[k];
 }
 
-const float *un_suppress_cepstrum(un_suppress_steps *steps, const float *noise) {
-    float *cepstrum = steps->scratch[0];
-    steps->kernels->log_excess(cepstrum, steps->power, noise, steps->stft.stride);
-    un_fft_inverse_f32(&steps->stft.fft, cepstrum, steps->zeros, cepstrum);
-    return cepstrum;
+void un_suppress_cepstrum(un_suppress_steps *steps, const float *noise, float *cepstrum) {
+    steps->kernels->log_excess(steps->scratch[0], steps->power, noise, steps->stft.stride);
+    un_fft_inverse_f32(&steps->stft.fft, steps->scratch[0], steps->zeros, cepstrum);
 }
 
 size_t un_suppress_pitch(const un_suppress_steps *steps, const float *cepstrum) {
@@ -115,20 +114,19 @@ void un_suppress_smooth(un_suppress_steps *steps, const float *cepstrum, size_t 
     steps->kernels->smooth(steps->smoothed, steps->memory, cepstrum, count);
 }
 
-/* A cepstrum is even, so its transform is twice the real part of that of its first half. */
-static const float *log_spectrum(un_suppress_steps *steps, const float *cepstrum) {
+/* A cepstrum is even, so its transform is the real part of that of its first half, doubled. The
+ * second half of `folded` stays zero. */
+static const float *log_spectrum(un_suppress_steps *steps, const float *a, const float *b) {
     size_t half = steps->stft.size / 2;
-    float *folded = steps->scratch[0];
-    memset(folded, 0, 2 * half * sizeof *folded);
-    steps->stft.vector->add_scaled(folded, 2, cepstrum, half);
-    folded[0] = cepstrum[0], folded[half] = cepstrum[half];
-    un_fft_forward_f32(&steps->stft.fft, folded, folded, steps->scratch[1]);
-    return folded;
+    steps->kernels->add(steps->folded, a, b, half);
+    steps->folded[0] /= 2, steps->folded[half] = (a[half] + b[half]) / 2;
+    un_fft_forward_f32(&steps->stft.fft, steps->folded, steps->scratch[0], steps->scratch[1]);
+    return steps->scratch[0];
 }
 
-void un_suppress_add_noise(un_suppress_steps *steps, const float *smoothed, const float *noise,
+void un_suppress_add_noise(un_suppress_steps *steps, const float *other, const float *noise,
                            float *re, float *im, float *sum) {
-    steps->kernels->keep_noise(re, im, log_spectrum(steps, smoothed), noise, steps->least_gain,
-                               steps->stft.stride);
+    steps->kernels->keep_noise(re, im, log_spectrum(steps, steps->smoothed, other), noise,
+                               steps->least_gain, steps->stft.stride);
     un_stft_synthesise(&steps->stft, re, im, sum);
 }

@@ -12,7 +12,7 @@ enum { UN_SUPPRESS_HIGHEST_RATE = 1000000, UN_SUPPRESS_MOST_DEPTH = 60 };
 
 #define UN_DEPTH_OPTION(owner)                                                                     \
     {                                                                                              \
-        .name = "depth", .type = UN_OPT_REAL, .offset = offsetof(owner, depth), .def = 20,         \
+        .name = "depth", .type = UN_OPT_REAL, .offset = offsetof(owner, depth), .def = 25,         \
         .max = UN_SUPPRESS_MOST_DEPTH, .value_name = "DB",                                         \
         .help = "the most that the noise is lowered, in dB",                                       \
         .advice = "Lower it for a more natural background; raise it for quieter pauses."           \
@@ -33,7 +33,7 @@ typedef struct {
     bool is_smoothing;
     float *smoothed, *memory, *usual_memory;
 
-    float *power, *zeros, *scratch[2];
+    float *power, *zeros, *scratch[2], *folded;
 } un_suppress_steps;
 
 size_t un_suppress_frame_size(double rate);
@@ -51,14 +51,15 @@ bool un_suppress_load_hop(const un_suppress_steps *steps, const double *samples,
 
 /* Moves steps->noise on by the frame in steps->power. */
 void un_suppress_track(un_suppress_steps *steps);
-/* The cepstrum of what `noise` leaves of steps->power. It is valid until the next step. */
-const float *un_suppress_cepstrum(un_suppress_steps *steps, const float *noise);
+/* The cepstrum of what `noise` leaves of steps->power: stft.size lags, of which half matter. */
+void un_suppress_cepstrum(un_suppress_steps *steps, const float *noise, float *cepstrum);
 /* The lag of the voice's pitch, or 0. */
 size_t un_suppress_pitch(const un_suppress_steps *steps, const float *cepstrum);
 /* Moves steps->smoothed on. Clear steps->is_smoothing to start afresh. */
 void un_suppress_smooth(un_suppress_steps *steps, const float *cepstrum, size_t pitch);
-/* Adds the part of a spectrum that is to be removed to a frame of samples. Spoils the spectrum. */
-void un_suppress_add_noise(un_suppress_steps *steps, const float *smoothed, const float *noise,
+/* Adds the part of a spectrum that is to be removed to a frame of samples. Spoils the spectrum.
+ * The speech is taken to be the mean of steps->smoothed and another such cepstrum. */
+void un_suppress_add_noise(un_suppress_steps *steps, const float *other, const float *noise,
                            float *re, float *im, float *sum);
 
 #endif

@@ -9,8 +9,8 @@
 
 enum {
     LEAD = UN_SUPPRESS_OVERLAP - 1, /* Hops of zeros before the samples. */
-    SETTLING_FRAMES = 48,           /* The smoother's memory. */
-    SCOUTING_FRAMES = 800           /* What the ceiling hears before it starts forward. */
+    SETTLING_FRAMES = 32,           /* The smoother's memory. */
+    SCOUTING_FRAMES = 500           /* What the ceiling hears before it starts forward. */
 };
 
 typedef struct {
@@ -27,7 +27,7 @@ void un_whole_suppressor_init(un_whole_suppressor *whole, un_arena *arena, size_
     whole->is_heard = un_arena_take(arena, frames + LEAD, sizeof(bool));
     float **tables[] = {&whole->re, &whole->im, &whole->noise, &whole->cepstrum, &whole->forward};
     for (size_t i = 0; i < UN_COUNT(tables); i++)
-        *tables[i] = un_arena_take(arena, frames * stft->stride, sizeof(float));
+        *tables[i] = un_arena_take(arena, (frames + 1) * stft->stride, sizeof(float));
     whole->pitch = un_arena_take(arena, frames, sizeof *whole->pitch);
     whole->has_noise = un_arena_take(arena, frames, sizeof(bool));
 }
@@ -89,10 +89,10 @@ static void sweep_forward(un_whole_suppressor *w, frame_range range) {
         if (t < range.first || !w->has_noise[t]) continue;
         float *noise = w->noise + t * stride;
         steps->kernels->cap_mean(noise, noise, steps->noise, steps->ceiling.power, stride);
-        const float *cepstrum = un_suppress_cepstrum(steps, noise);
+        float *cepstrum = w->cepstrum + t * stride; /* It spills into the next row, yet unused. */
+        un_suppress_cepstrum(steps, noise, cepstrum);
         w->pitch[t] = (uint32_t)un_suppress_pitch(steps, cepstrum);
         un_suppress_smooth(steps, cepstrum, w->pitch[t]);
-        memcpy(w->cepstrum + t * stride, cepstrum, stride * sizeof(float));
         memcpy(w->forward + t * stride, steps->smoothed, stride * sizeof(float));
     }
 }
@@ -107,7 +107,6 @@ static void sweep_for_result(un_whole_suppressor *w, frame_range range) {
         if (!w->has_noise[t]) continue;
         size_t row = t * stride;
         un_suppress_smooth(steps, w->cepstrum + row, w->pitch[t]);
-        steps->kernels->mean(w->forward + row, steps->smoothed, stride);
         un_suppress_add_noise(steps, w->forward + row, w->noise + row, w->re + row, w->im + row,
                               w->samples + t * hop);
     }

@@ -1,0 +1,91 @@
+"""suppress and enhance on signals with a known answer."""
+
+import numpy as np
+import pytest
+from signals import pink, snr_db, voice
+
+RATE, LENGTH = 8000, 10 * 8000
+MODES = pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])
+CAUSAL_OR_NOT = pytest.mark.parametrize("job", [["suppress"], ["suppress", "--stream"], ["enhance"]], ids=" ".join)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+def chords(rng, length):
+    time = np.arange(RATE) / RATE
+    notes = 110 * 2 ** (rng.integers(30, size=(length // RATE, 4)) / 12)
+    bars = [sum(np.sin(2 * np.pi * k * f * time) / k for f in chord for k in range(1, 6)) for chord in notes]
+    return np.concatenate([bar * np.exp(-time) for bar in bars])
+
+
+@MODES
+def test_lowers_noise_under_a_voice_across_segments(unnoise, rng, mode):
+    speech = voice(rng, 45 * RATE)
+    out, facts = unnoise.clean("suppress", [speech + 0.56 * pink(rng, len(speech))], *mode)
+    assert snr_db(speech, out) > 11
+    assert facts["found_noise"]
+
+
+@MODES
+@pytest.mark.parametrize("depth", [6, 12])
+def test_noise_alone_falls_by_up_to_the_depth(unnoise, rng, mode, depth):
+    noise = rng.standard_normal(LENGTH)
+    out, _ = unnoise.clean("suppress", [noise], "--depth", depth, *mode)
+    assert depth - 2 < 10 * np.log10(noise[RATE:].var() / out[RATE:].var()) <= depth
+
+
+@MODES
+def test_music_and_clean_speech_are_unharmed(unnoise, rng, mode):
+    music, speech = chords(rng, LENGTH), voice(rng, LENGTH)
+    out, facts = unnoise.clean("suppress", [music], *mode)
+    assert out.tobytes() == music.tobytes()
+    assert "No steady noise" in facts["verdict"]
+    assert snr_db(speech, unnoise.clean("suppress", [speech], *mode)[0]) > 45
+
+
+@MODES
+def test_silence_stays_and_channels_are_apart(unnoise, rng, mode):
+    speech = voice(rng, LENGTH)
+    noisy = speech + 0.3 * rng.standard_normal(LENGTH)
+    noisy[:16000] = noisy[40000:48000] = 0
+    out, _ = unnoise.clean("suppress", [np.c_[noisy, np.zeros(LENGTH)]], *mode)
+    assert not out[:16000].any()
+    assert not out[40000:48000].any()
+    assert not out[:, 1].any()
+    assert snr_db(speech[48000:], out[48000:, 0]) > snr_db(speech[48000:], noisy[48000:]) + 3
+
+
+@CAUSAL_OR_NOT
+def test_scale_offset_and_gaps(unnoise, rng, job):
+    noisy = voice(rng, LENGTH) + 0.3 * rng.standard_normal(LENGTH) + np.sin(np.arange(LENGTH))
+    noisy[5000::10000] = np.nan
+    out, facts = unnoise.clean(job[0], [noisy], *job[1:])
+    assert np.array_equal(np.isnan(out), np.isnan(noisy))
+    assert facts["gaps"] == 8
+    assert facts["removed_db"] > 0.1
+    for scale, offset in (1e-6, 0), (32768, 0), (1, 1e6):
+        scaled, _ = unnoise.clean(job[0], [scale * noisy + offset], *job[1:])
+        np.testing.assert_allclose((scaled - offset) / scale, out, atol=0.01)
+
+
+@CAUSAL_OR_NOT
+@pytest.mark.parametrize("length", [0, 1, 479, 51761])
+def test_a_click_keeps_its_place(unnoise, rng, job, length):
+    samples = 0.01 * rng.standard_normal(length)
+    samples[length * 9 // 10 :][:1] = 5
+    out, _ = unnoise.clean(job[0], [samples], *job[1:])
+    assert len(out) == length
+    assert length == 0 or np.argmax(out) == length * 9 // 10
+
+
+def test_enhance_splits_a_tone_from_the_rest(unnoise, rng):
+    tone, noise, late = np.sin(0.9 * np.arange(LENGTH)), rng.standard_normal(LENGTH), slice(5 * RATE, None)
+    tones, _ = unnoise.clean("enhance", [tone + noise], "--keep", "tones")
+    rest, facts = unnoise.clean("enhance", [tone + noise], "--keep", "broadband")
+    assert snr_db(tone[late], tones[late]) > 17
+    np.testing.assert_allclose(tones + rest, tone + noise, atol=1e-12)
+    lags = facts["weights_first_lag"] + np.arange(facts["taps"])
+    assert np.corrcoef(facts["weights"][0], np.cos(0.9 * lags))[0, 1] > 0.85  # As Wiener's solution is.
