@@ -36,6 +36,55 @@ const un_option cli_options[] = {
     {0},
 };
 
+const un_option cli_batch_options[] = {
+    {.name = "out-dir",
+     .type = UN_OPT_TEXT,
+     .offset = offsetof(cli_arguments, out_dir),
+     .value_name = "DIR",
+     .help = "in place of -o: work on each input alone, and write it here under its own name",
+     .advice = "--format changes its extension. The name of any other output becomes an ending: "
+               "--report r.html writes DIR/NAME.r.html."},
+    {.name = "list",
+     .type = UN_OPT_TEXT,
+     .offset = offsetof(cli_arguments, list),
+     .value_name = "FILE",
+     .help = "take the inputs from this file, a line for each run",
+     .advice = "A tab, a comma or a semicolon parts a primary from its references."},
+    {.name = "skip-done",
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(cli_arguments, skip_done),
+     .help = "pass over a file whose outputs exist, unless it has changed since"},
+    {.name = "keep-folders",
+     .type = UN_OPT_FLAG,
+     .offset = offsetof(cli_arguments, keep_folders),
+     .help = "write each output under its input's whole path within DIR"},
+    {0},
+};
+
+const un_option *cli_output_of(const un_job *job) {
+    const un_option *row;
+    for (size_t i = 0; (row = un_job_option(job, i)); i++)
+        if (row->letter == 'o' && row->type == UN_OPT_SINK) break;
+    return row;
+}
+
+static size_t count_job_options(const un_job *job) {
+    size_t count = 0;
+    while (un_job_option(job, count)) count++;
+    return count;
+}
+
+const un_option *cli_option_at(const un_job *job, size_t index) {
+    if (un_job_option(job, index)) return un_job_option(job, index);
+    index -= count_job_options(job);
+    const un_option *tables[] = {un_file_option_table, cli_options,
+                                 cli_output_of(job) ? cli_batch_options : NULL, NULL};
+    for (size_t t = 0; tables[t]; t++)
+        for (const un_option *row = tables[t]; row->name; row++)
+            if (index-- == 0) return row;
+    return NULL;
+}
+
 enum { MAX_ROWS = 128, FIRST_CODE = UCHAR_MAX + 1 };
 
 typedef struct {
@@ -74,11 +123,11 @@ un_status cli_parse(cli_arguments *arguments, const un_job *job, int argc, char 
                     un_pool *pool, un_error *err) {
     enum { OPERAND = 1 };
     grammar g = {.letters = "-:"}; /* Operands come in order; a missing value comes as ':'. */
-    for (const un_option *row; (row = un_job_option(job, g.count));) add_row(&g, row);
-    g.job_count = g.count;
-    for (const un_option *row = un_file_option_table; row->name; row++) add_row(&g, row);
-    g.setting_count = g.count;
-    for (const un_option *row = cli_options; row->name; row++) add_row(&g, row);
+    g.job_count = count_job_options(job);
+    for (const un_option *row; (row = cli_option_at(job, g.count));) {
+        if (row == cli_options) g.setting_count = g.count;
+        add_row(&g, row);
+    }
 
     *arguments = (cli_arguments){.job = job};
     arguments->inputs = un_pool_take(pool, (size_t)argc, sizeof *arguments->inputs);

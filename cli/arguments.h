@@ -18,11 +18,17 @@ typedef struct {
     cli_setting *settings; /* For the job and its files, in the order given. */
     size_t setting_count;
     const char *report, *report_channel; /* Or NULL. */
-    uint32_t json, quiet, help;
+    const char *out_dir, *list;          /* Or NULL. */
+    uint32_t json, quiet, help, skip_done, keep_folders;
 } cli_arguments;
 
 /* The options that belong to the command, not to a job. They describe cli_arguments. */
-extern const un_option cli_options[];
+extern const un_option cli_options[], cli_batch_options[];
+
+/* The job's row for -o, if that takes samples. Only such a job can run on many files. */
+const un_option *cli_output_of(const un_job *job);
+/* Every option that a command takes: the job's, the files', then its own. NULL past the last. */
+const un_option *cli_option_at(const un_job *job, size_t index);
 
 /* argv[0] is the last word of the job's name. */
 un_status cli_parse(cli_arguments *arguments, const un_job *job, int argc, char **argv,

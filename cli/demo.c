@@ -1,9 +1,5 @@
 #include "demo.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "demo/demo.h"
 #include "run.h"
 
@@ -28,19 +24,6 @@ static const un_option options[] = {
     {0},
 };
 
-/* With its parents. A failure shows when a file is written there. */
-static un_status make_folder(un_pool *pool, const char *folder, un_error *err) {
-    enum { ANYONE = 0777 };
-    char *path = un_pool_copy(pool, folder);
-    if (!path) return UN_OUT_OF_MEMORY(err);
-    for (char *slash = path; (slash = strchr(slash, '/')); *slash++ = '/') {
-        *slash = '\0';
-        mkdir(path, ANYONE);
-    }
-    if (mkdir(path, ANYONE) == 0 || errno == EEXIST) return UN_OK;
-    return UN_FAIL(err, UN_EIO, "cannot make the folder \"%s\": %s", folder, strerror(errno));
-}
-
 static un_status write_sound(un_files *files, const char *path, const un_demo *demo,
                              const double *samples, un_error *err) {
     static const un_channel channel = {.per_frame = 1, .origin = -1};
@@ -64,7 +47,7 @@ static un_status write_results(un_demo *demo, const demo_settings *settings, un_
     const char *stem = un_page_format(page, "%s/%s", folder, demo->name);
     const char *report =
         settings->report ? settings->report : un_page_format(page, "%s.html", stem);
-    UN_TRY(make_folder(&page->pool, folder, err));
+    UN_TRY(cli_make_folder(&page->pool, folder, err));
     un_say(verdict, "\nTo listen to:");
     cJSON *sounds = un_fact(verdict, "sounds", cJSON_CreateArray());
     for (const un_demo_sound *sound = demo->sounds; sound->file; sound++) {

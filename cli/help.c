@@ -38,36 +38,54 @@ static void describe_values(un_text *text, const un_option *row) {
     }
 }
 
+const char *cli_value_name(const un_option *row) {
+    return row->value_name ? row->value_name : "NAME";
+}
+
+void cli_describe_option(un_text *text, const un_option *row) {
+    un_text_append(text, "%s", row->help);
+    describe_values(text, row);
+    if (row->advice) un_text_append(text, ". %s", row->advice);
+}
+
+void cli_describe_usage(un_text *text, const un_job *job) {
+    un_text_append(text, "unnoise %s %s", job->name, job->inputs);
+    const un_option *row;
+    for (size_t i = 0; (row = un_job_option(job, i)); i++) {
+        if (!row->required) continue;
+        if (row->letter)
+            un_text_append(text, " -%c %s", row->letter, cli_value_name(row));
+        else
+            un_text_append(text, " --%s %s", row->name, cli_value_name(row));
+    }
+    un_text_append(text, " [OPTION...]");
+}
+
 static void print_option(FILE *to, const un_option *row) {
     int column = fprintf(to, "  ");
     if (row->letter) column += fprintf(to, "-%c, ", row->letter);
     column += fprintf(to, "--%s", row->name);
-    if (row->type != UN_OPT_FLAG)
-        column += fprintf(to, " %s", row->value_name ? row->value_name : "NAME");
+    if (row->type != UN_OPT_FLAG) column += fprintf(to, " %s", cli_value_name(row));
     un_text text = {0};
-    un_text_append(&text, "%s", row->help);
-    describe_values(&text, row);
-    if (row->advice) un_text_append(&text, ". %s", row->advice);
+    cli_describe_option(&text, row);
     print_wrapped(to, column, OPTION_INDENT, text.failed ? row->help : text.data);
     un_text_free(&text);
 }
 
 void cli_print_help(FILE *to, const un_job *job) {
     const un_option *row;
-    fprintf(to, "usage: unnoise %s %s", job->name, job->inputs);
-    for (size_t i = 0; (row = un_job_option(job, i)); i++) {
-        if (!row->required) continue;
-        const char *value = row->value_name ? row->value_name : "NAME";
-        if (row->letter)
-            fprintf(to, " -%c %s", row->letter, value);
-        else
-            fprintf(to, " --%s %s", row->name, value);
-    }
-    fputs(" [OPTION...]\n\n", to);
+    un_text usage = {0};
+    cli_describe_usage(&usage, job);
+    fprintf(to, "usage: %s\n\n", usage.failed ? job->name : usage.data);
+    un_text_free(&usage);
     print_wrapped(to, 0, 0, job->description);
     fputc('\n', to);
     for (size_t i = 0; (row = un_job_option(job, i)); i++) print_option(to, row);
     for (row = cli_options; row->name; row++) print_option(to, row);
+    if (cli_output_of(job)) {
+        fputs("\nFor many files:\n", to);
+        for (row = cli_batch_options; row->name; row++) print_option(to, row);
+    }
     fputs("\nFor files that do not tell all about themselves:\n", to);
     for (row = un_file_option_table; row->name; row++) print_option(to, row);
 }
@@ -75,6 +93,15 @@ void cli_print_help(FILE *to, const un_job *job) {
 const un_job *cli_command_at(size_t index) {
     if (un_job_at(index)) return un_job_at(index);
     return un_job_at(index - 1) ? cli_demo_job : NULL;
+}
+
+const un_job *cli_find_command(char **words, int count, int *used) {
+    char name[64];
+    *used = 2;
+    snprintf(name, sizeof name, "%s %s", words[0], count > 1 ? words[1] : "");
+    if (un_job_find(name)) return un_job_find(name);
+    *used = 1;
+    return strcmp(words[0], cli_demo_job->name) == 0 ? cli_demo_job : un_job_find(words[0]);
 }
 
 void cli_print_overview(FILE *to) {

@@ -4,12 +4,24 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "unnoise/job.h"
 
 /* The library's jobs, then the command's own. NULL past the last. */
 const un_job *cli_command_at(size_t index);
+/* The command that `words` begin with, or NULL. Its name has *used words: one or two. */
+const un_job *cli_find_command(char **words, int count, int *used);
+
+const char *cli_value_name(const un_option *row);
+void cli_describe_option(un_text *text, const un_option *row);
+void cli_describe_usage(un_text *text, const un_job *job);
 
 void cli_print_overview(FILE *to);
 void cli_print_help(FILE *to, const un_job *job);
+/* The manual page, in roff. */
+un_status cli_print_manual(FILE *to, un_error *err);
+/* For a shell: what may follow `words`, the arguments before the cursor, a line each. Nothing
+ * stands for the name of a file. `partial` is what has been typed of the next one. */
+void cli_print_completions(FILE *to, char **words, int count, const char *partial);
 
 #endif

@@ -1,34 +1,15 @@
 /* The unnoise command: finds the job, runs it, and turns the result into an exit status. */
-#include <signal.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/status.h"
+#include "batch.h"
 #include "demo.h"
 #include "help.h"
 #include "progress.h"
 #include "run.h"
+#include "signals.h"
 
 enum { EXIT_DONE = 0, EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
-
-static un_files *_Atomic open_files;
-
-static void stop_at_once(int signal_number) {
-    un_files *files = open_files;
-    if (files) un_files_abandon(files);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-static void catch_signals(void) {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction stop = {.sa_handler = stop_at_once}, old;
-    for (size_t i = 0; i < UN_COUNT(fatal); i++)
-        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* As under nohup. */
-            sigaction(fatal[i], &stop, NULL);
-    signal(SIGPIPE, SIG_IGN); /* These two become failed writes, with a message. */
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 /* A job that has nothing to write, such as score, is run for its verdict. */
 static bool verdict_is_result(const un_job *job) {
@@ -51,7 +32,7 @@ static un_status run_job(const cli_arguments *arguments, un_error *err) {
     un_task *task = NULL;
     cli_progress progress = cli_progress_start(arguments->quiet);
     un_status status = un_files_create(&files, err);
-    open_files = files;
+    cli_guard_files(0, files);
     if (status == UN_OK) status = un_task_create(&task, arguments->job, err);
     if (status == UN_OK) {
         un_task_on_progress(task, cli_progress_show, &progress);
@@ -61,20 +42,8 @@ static un_status run_job(const cli_arguments *arguments, un_error *err) {
     cli_progress_clear(&progress);
     if (status == UN_OK) print_result(task, arguments);
     un_task_destroy(task);
-    if (files) un_files_abandon(files);
-    open_files = NULL;
-    un_files_destroy(files);
+    cli_release_files(0);
     return status;
-}
-
-/* A job's name has one word or two. */
-static const un_job *find_job(int argc, char **argv, int *words) {
-    char name[64];
-    *words = 2;
-    snprintf(name, sizeof name, "%s %s", argv[1], argc > 2 ? argv[2] : "");
-    if (un_job_find(name)) return un_job_find(name);
-    *words = 1;
-    return strcmp(argv[1], cli_demo_job->name) == 0 ? cli_demo_job : un_job_find(argv[1]);
 }
 
 static un_status dispatch(int argc, char **argv, const un_job **job, un_error *err) {
@@ -86,8 +55,13 @@ static un_status dispatch(int argc, char **argv, const un_job **job, un_error *e
         cli_print_overview(stdout);
         return UN_OK;
     }
+    if (strcmp(argv[1], "--man") == 0) return cli_print_manual(stdout, err);
+    if (strcmp(argv[1], "--complete") == 0 && argc > 2) {
+        cli_print_completions(stdout, argv + 2, argc - 3, argv[argc - 1]);
+        return UN_OK;
+    }
     int words;
-    *job = find_job(argc, argv, &words);
+    *job = cli_find_command(argv + 1, argc - 1, &words);
     if (!*job) return UN_FAIL(err, UN_EINVAL, "there is no command \"%s\"", argv[1]);
     un_pool pool = {0};
     cli_arguments arguments;
@@ -95,7 +69,7 @@ static un_status dispatch(int argc, char **argv, const un_job **job, un_error *e
     if (status == UN_OK && arguments.help)
         cli_print_help(stdout, *job);
     else if (status == UN_OK)
-        status = run_job(&arguments, err);
+        status = (cli_is_batch(&arguments) ? cli_run_batch : run_job)(&arguments, err);
     un_pool_free(&pool);
     return status;
 }
@@ -105,7 +79,7 @@ int main(int argc, char **argv) {
         cli_print_overview(stderr);
         return EXIT_BAD_USAGE;
     }
-    catch_signals();
+    cli_catch_signals();
     un_error err;
     const un_job *job = NULL;
     un_status status = dispatch(argc, argv, &job, &err);

@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -109,11 +110,16 @@ static un_status run_with_report(un_task *task, un_files *files, const cli_argum
     return status;
 }
 
+un_status cli_apply_settings(un_task *task, un_files *files, const cli_arguments *arguments,
+                             un_error *err) {
+    UN_TRY(check_report(arguments, err));
+    return apply_stage(task, files, arguments, PLAIN, err);
+}
+
 un_status cli_configure(un_task *task, un_files *files, const cli_arguments *arguments,
                         un_error *err) {
-    UN_TRY(check_report(arguments, err));
     UN_TRY(check_inputs(arguments, err));
-    return apply_stage(task, files, arguments, PLAIN, err);
+    return cli_apply_settings(task, files, arguments, err);
 }
 
 un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments, un_error *err) {
@@ -129,4 +135,16 @@ un_status cli_run(un_task *task, un_files *files, const cli_arguments *arguments
                              : un_task_run(task, err));
     UN_TRY(write_documents(task, files, arguments, err));
     return un_files_commit(files, err);
+}
+
+un_status cli_make_folder(un_pool *pool, const char *folder, un_error *err) {
+    enum { ANYONE = 0777 };
+    char *path = un_pool_copy(pool, folder);
+    if (!path) return UN_OUT_OF_MEMORY(err);
+    for (char *slash = path; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        mkdir(path, ANYONE);
+    }
+    if (mkdir(path, ANYONE) == 0 || errno == EEXIST) return UN_OK;
+    return UN_FAIL(err, UN_EIO, "cannot make the folder \"%s\": %s", folder, strerror(errno));
 }
