@@ -7,6 +7,11 @@ option(UNNOISE_BENCH "Build the benchmarks, which need the peers' libraries" OFF
 option(UNNOISE_WERROR "Treat warnings as errors" OFF)
 option(UNNOISE_EMULATE_AVX512 "Test the AVX-512 kernels' lane count on any AVX2 processor" OFF)
 set(UNNOISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+# An interpreter cannot load a sanitized module unless it was started with the sanitizer.
+if(UNNOISE_TESTS AND NOT UNNOISE_SANITIZE)
+  set(python_is_tested ON)
+endif()
+option(UNNOISE_PYTHON "Build the Python package" ${python_is_tested})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -35,6 +40,7 @@ if(UNNOISE_EMULATE_AVX512)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET soxr)
@@ -46,12 +52,21 @@ function(unnoise_sources result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-# libunnoise: the methods and the jobs. It opens no files.
+# For a module that a host loads: it exports its entry point, and none of the library's names.
+function(unnoise_link_privately module library)
+  target_link_libraries(${module} PRIVATE ${library})
+  if(NOT APPLE)
+    target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  endif()
+endfunction()
+
+# libunnoise: the methods, the jobs and their reports. It opens no files.
 include(cmake/kernels.cmake)
 unnoise_sources(library_sources src/base src/numeric src/adaptive src/spectral src/projective
-                src/separation src/jobs)
+                src/separation src/jobs src/report)
 add_library(unnoise STATIC ${library_sources} ${kernel_objects})
-target_link_libraries(unnoise PUBLIC PkgConfig::CJSON PkgConfig::SOXR Threads::Threads m)
+set(library_dependencies PkgConfig::CJSON PkgConfig::SOXR Threads::Threads m)
+target_link_libraries(unnoise PUBLIC ${library_dependencies})
 
 # The job list is gathered from the definitions in src/jobs.
 unnoise_sources(job_sources src/jobs)
@@ -67,19 +82,33 @@ file(GENERATE OUTPUT generated/job_list.h CONTENT
      "${job_declarations}static const un_job_definition *const jobs[] = {${job_addresses}};\n")
 target_include_directories(unnoise PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
-# What the front ends add: files, reports and demonstrations.
-unnoise_sources(front_sources src/io src/report src/demo)
+# What the front ends add: files and demonstrations.
+unnoise_sources(front_sources src/io src/demo)
 add_library(unnoise_front STATIC ${front_sources})
-target_link_libraries(unnoise_front PUBLIC unnoise PkgConfig::SNDFILE)
+target_link_libraries(unnoise_front PUBLIC unnoise PkgConfig::SNDFILE Iconv::Iconv)
 
 unnoise_sources(cli_sources cli)
 add_executable(unnoise_cli ${cli_sources})
 target_link_libraries(unnoise_cli PRIVATE unnoise_front)
 set_target_properties(unnoise_cli PROPERTIES OUTPUT_NAME unnoise)
 
+if(UNNOISE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD) # A wheel holds the package and the command alone.
+  include(cmake/install.cmake)
+  find_path(LADSPA_INCLUDE_DIR ladspa.h)
+  if(LADSPA_INCLUDE_DIR)
+    add_subdirectory(plugin)
+  else()
+    message(STATUS "ladspa.h was not found, so the plugin is left out")
+  endif()
+endif()
+
 if(UNNOISE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
 if(UNNOISE_BENCH)
   add_subdirectory(bench)

@@ -23,3 +23,15 @@ foreach(source ${command_tests})
   add_test(NAME ${name} COMMAND ${UNNOISE_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${source})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT UNNOISE=$<TARGET_FILE:unnoise_cli>)
 endforeach()
+
+if(UNNOISE_PYTHON)
+  add_test(NAME python COMMAND ${UNNOISE_TEST_PYTHON} -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT
+                       "UNNOISE=$<TARGET_FILE:unnoise_cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()
+
+# tests/installed builds its own copy. This one is for the compiler's warnings and the linter.
+if(LADSPA_INCLUDE_DIR AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(counting_host OBJECT installed/counting_host.c)
+endif()

@@ -2,8 +2,11 @@
 #ifndef UNNOISE_UNNOISE_H
 #define UNNOISE_UNNOISE_H
 
+#include "anc.h"
 #include "base.h"
 #include "canceller.h"
+#include "dehum.h"
+#include "enhance.h"
 #include "filter.h"
 #include "job.h"
 #include "option.h"
