@@ -78,6 +78,25 @@ def test_one_sample_in_a_long_recording_shows_and_the_page_stays_small(unnoise):
     assert len(page.text) < 4e6
 
 
+def test_many_channels_share_the_room_and_a_later_one_can_be_asked_for(unnoise):
+    samples = np.random.default_rng(5).integers(-1000, 1000, (300000, 10), np.int16)
+    unnoise.run("info", unnoise.write("many.wav", samples, 48000), "--report", "r.html")
+    page = Page(unnoise.folder / "r.html")
+    assert len(page.clips) == len(page.plots("What went in")) == 8
+    assert len(page.text) < 4.5e6
+    unnoise.run("info", "many.wav", "--report", "r.html", "--report-channel", 9)
+    assert "Channel 10" in Page(unnoise.folder / "r.html").sections["What went in"]
+
+
+def test_labels_stay_text(unnoise):
+    rows = np.random.default_rng(6).standard_normal((100, 2))
+    np.savetxt(unnoise.folder / "t.csv", rows, delimiter=",", header="<script>a</script>,b&c%s", comments="")
+    unnoise.run("info", "t.csv", "--report", "r.html")
+    text = (unnoise.folder / "r.html").read_text()
+    assert "<script" not in text
+    assert "<b>b&#38;c%s</b>" in text
+
+
 @pytest.mark.parametrize("length", [0, 1, 2, 31, 33, 300, 80000, 80001])
 @pytest.mark.parametrize("kind", ["noise", "silence", "constant", "gaps", "all gaps", "tiny", "offset"])
 def test_any_signal_gives_a_sound_page(unnoise, length, kind):
