@@ -233,6 +233,7 @@ un_status un_files_close_output(un_files *files, un_error *err) {
 }
 
 un_status un_files_commit(un_files *files, un_error *err) {
+    if (files->pool.failed) return UN_OUT_OF_MEMORY(err);
     for (entry *e = files->newest; e; e = e->older) UN_TRY(close_staged(e, err));
     for (entry *e = files->newest; e; e = e->older) {
         if (e->staged_path && rename(e->staged_path, e->final_path) != 0)

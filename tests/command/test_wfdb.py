@@ -73,7 +73,9 @@ def test_segments_keep_their_gaps_and_their_own_gains(unnoise):
     (folder / "in.hea").write_text("in/4 2 360 90\nall 0\none 40\n~ 20\ntwo 30\n")
     expected = oracle(folder, "in").p_signal
     assert np.array_equal(read(unnoise, "in"), expected, equal_nan=True)
-    facts = unnoise.facts("cancel", "in", "--reference-channel", "lead B", *SHORT_FILTER, "-o", "out.hea")
+    facts = unnoise.facts(
+        "cancel", "in", "--reference-channel", "lead B", "--method", "lms", "--step", 1e-6, "-o", "out.hea"
+    )
     cleaned = oracle(folder, "out").p_signal
     assert facts["gaps"] == 20
     assert np.array_equal(np.isnan(cleaned), np.isnan(expected))
