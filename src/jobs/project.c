@@ -46,6 +46,8 @@ const un_option un_project_method_options[] = {
     {0},
 };
 
+static _Thread_local un_task *own_task; /* Only a task's own thread may report its progress. */
+
 static void show_progress(void *task, double share) {
     (void)un_task_progress(task, share, NAN, NULL); /* The method looks at the stop flag itself. */
 }
@@ -64,9 +66,13 @@ un_series un_project_series(un_feed *feed, const un_segment_method *method,
                         .to = segment->to,
                         .machine = feed->task->machine};
     series.machine.threads = (uint32_t)un_divide_up(threads, segments * method->parts);
-    /* Only a lone part is sure to run on the task's thread, and only it has no other progress. */
-    if (is_whole && method->parts == 1)
-        series.progress = show_progress, series.progress_context = feed->task;
+    /* Long series of one channel show enough progress as their segments are written. */
+    if (own_task != feed->task || length <= 0 || !(is_whole || method->parts > 1)) return series;
+    double first = (double)segment->start + (double)segment->from;
+    double each = (double)(segment->to - segment->from) / method->parts;
+    series.progress = show_progress, series.progress_context = feed->task;
+    series.share_before = (first + each * part) / (double)length;
+    series.share_after = (first + each * (part + 1)) / (double)length;
     return series;
 }
 
@@ -90,6 +96,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     un_project_settings *settings = values;
     un_feed feed;
     un_outlet outlet;
+    own_task = task;
     UN_TRY(un_feed_open(&feed, task, NULL, err));
     UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
     for (const un_option *row = un_project_method_options; row->name; row++)

@@ -10,13 +10,17 @@ typedef struct {
     size_t channels, frames;
     size_t from, to; /* The frames that count. The rest are there to find neighbours in. */
     un_machine machine;
-    /* Called now and then on the caller's thread, with a share from 0 to 1. May be NULL. */
+    /* Called now and then on the caller's thread, as the work goes from one share of the whole job
+     * to another. May be NULL. */
     void (*progress)(void *context, double share);
     void *progress_context;
+    double share_before, share_after;
 } un_series;
 
-static inline void un_series_progress(const un_series *series, double share) {
-    if (series->progress) series->progress(series->progress_context, share);
+static inline void un_series_progress(const un_series *s, double done) {
+    if (s->progress)
+        s->progress(s->progress_context,
+                    s->share_before + done * (s->share_after - s->share_before));
 }
 
 #endif
