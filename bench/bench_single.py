@@ -113,7 +113,7 @@ def write_pcm(folder: Path, rate: int, samples: Samples) -> None:
     wavfile.write(folder / "in.wav", rate, np.round(32767 * samples).astype(np.int16))
 
 
-def time_suppress(folder: Path, seconds: int = 120) -> None:
+def time_suppress(folder: Path, seconds: int = 300) -> None:
     rng = np.random.default_rng(8)
     print("| Rate | afftdn, ns a sample | suppress | Times faster | --stream | Times faster |\n" + "|--:" * 6 + "|")
     for rate in (16000, 48000):
@@ -121,7 +121,7 @@ def time_suppress(folder: Path, seconds: int = 120) -> None:
         write_pcm(folder, rate, clean + 0.3 * noise(rng, len(clean), 0.5))
         peer = [*FFMPEG, folder / "in.wav", "-af", "afftdn=nr=20:nf=-35", folder / "out.wav"]
         start_up = [*FFMPEG, folder / "in.wav", "-t", "0.01", folder / "out.wav"]
-        times = cpu_seconds([peer, start_up, ours(folder, "suppress"), ours(folder, "suppress", "--stream")], 3)
+        times = cpu_seconds([peer, start_up, ours(folder, "suppress"), ours(folder, "suppress", "--stream")], 2)
         theirs, *own = np.array([times[0] - times[1], *times[2:]]) * 1e9 / len(clean)
         print(f"| {rate} | {theirs:.1f} |", *(f"{time:.1f} | {theirs / time:.1f} |" for time in own))
     print("\nWhole commands on 16-bit files, less ffmpeg's start-up.\n")

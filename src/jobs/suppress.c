@@ -4,7 +4,7 @@
 #include "jobs/workshops.h"
 #include "spectral/suppress/whole.h"
 
-enum { SEGMENT_HOPS = 2500, MARGIN_HOPS = 125, FADE_HOPS = 16 }; /* 20 s, 1 s and 128 ms. */
+enum { SEGMENT_HOPS = 1875, MARGIN_HOPS = 125, FADE_HOPS = 16 }; /* 15 s, 1 s and 128 ms. */
 static const double FAINT_DB = 0.05;
 
 typedef struct {

@@ -18,7 +18,10 @@ UN_INLINE cvec cget(const un_phasors *row, int v) {
 UN_INLINE void cput(un_phasors *row, int v, cvec z) {
     cstore(row->re + v * LANES, row->im + v * LANES, z);
 }
-UN_INLINE vec harmonics(int first, int v) { return vlanes() + (float)(first + v * LANES); }
+UN_INLINE vec harmonics(int first, int v) {
+    int lowest = first + v * LANES;
+    return vlanes() + (float)lowest;
+}
 UN_INLINE vec error_power(const un_phasors *z, const un_phasors *a, size_t t, int v) {
     return cpower(a ? csub(cget(z + t, v), cget(a + t, v)) : cget(z + t, v));
 }

@@ -10,7 +10,7 @@
 enum {
     LEAD = UN_SUPPRESS_OVERLAP - 1, /* Hops of zeros before the samples. */
     SETTLING_FRAMES = 32,           /* The smoother's memory. */
-    SCOUTING_FRAMES = 500           /* What the ceiling hears before it starts forward. */
+    SCOUTING_FRAMES = 400           /* What the ceiling hears before it starts forward. */
 };
 
 typedef struct {
