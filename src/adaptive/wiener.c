@@ -181,9 +181,10 @@ static void set_scales(un_wiener *w) {
     }
 }
 
-static double right_side(const un_wiener *w, size_t i) {
-    if (i == all_taps(w)) return w->primary_sum;
-    return correlation(w, w->references, i / w->taps, i % w->taps);
+static void set_right_side(const un_wiener *w, double *p) {
+    for (size_t r = 0; r < w->references; r++)
+        for (size_t tap = 0; tap < w->taps; tap++) *p++ = correlation(w, w->references, r, tap);
+    if (w->bias) *p = w->primary_sum;
 }
 
 un_status un_wiener_solve_unless(const atomic_bool *stop, un_wiener *w, double *weights,
@@ -193,12 +194,14 @@ un_status un_wiener_solve_unless(const atomic_bool *stop, un_wiener *w, double *
     complete_matrix(w);
     set_scales(w);
     double left = w->primary_energy, trace = 0;
-    for (size_t i = 0; i < w->system.size; i++)
-        weights[i] = right_side(w, i), trace += row_of(w, i)[i];
+    for (size_t i = 0; i < w->system.size; i++) trace += row_of(w, i)[i];
+    set_right_side(w, weights);
     un_status status = isfinite(left + trace)
                            ? un_least_norm_solve(&w->system, weights, stop, err)
                            : UN_FAIL(err, UN_EDATA, "the samples are too large to be squared");
-    for (size_t i = 0; i < w->system.size; i++) left -= weights[i] * right_side(w, i);
+    double *p = w->system.matrix; /* It has served. */
+    set_right_side(w, p);
+    left -= w->system.vector->dot(weights, p, w->system.size);
     *fit = (un_wiener_fit){left > 0 ? left / (double)w->samples : 0, w->samples, w->system.rank};
     un_wiener_reset(w);
     return status;

@@ -17,8 +17,8 @@ typedef struct {
 } past_sample;
 
 typedef struct {
-    vec *weights; /* `rows` for each reference, from the oldest tap, with zeros in front. */
     mask live;    /* The taps in the first row. */
+    vec *weights; /* `rows` for each reference, from the oldest tap, with zeros in front. */
     real *gram;   /* X'X without the bias, order by order: gram[i][k] = x(t - i).x(t - i - k) */
     real *factor, *gain;
     past_sample *past;
@@ -37,8 +37,9 @@ static void *lay_out(un_arena *arena, const un_filter_plan *plan) {
     real *gain = un_arena_take(arena, stride, sizeof(real));
     past_sample *past = un_arena_take(arena, order, sizeof *past);
     if (!f) return NULL;
+    size_t padding = rows * LANES - plan->taps;
     *f = (apa){.weights = weights,
-               .live = vlanes() >= (real)(rows * LANES - plan->taps),
+               .live = vlanes() >= (real)padding,
                .gram = gram,
                .factor = factor,
                .gain = gain,

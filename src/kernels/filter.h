@@ -6,7 +6,7 @@
 #include "kernels/dispatch.h"
 #include "kernels/filter_curve.h"
 
-enum { UN_MOST_TINY_TAPS = 3 };
+enum { UN_MOST_TINY_TAPS = 2 };
 
 typedef enum {
     UN_FORM_LMS_BLOCK,

@@ -9,8 +9,16 @@
 #include "kernels/filter.h"
 #include "kernels/filter_level.h"
 
-/* Firmware is built for size, and unrolled copies of these kernels would fill its memory. */
-#ifdef __OPTIMIZE_SIZE__
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#define INSTRUMENTED
+#elif defined __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define INSTRUMENTED
+#endif
+#endif
+
+/* Unrolled copies of these kernels would fill a firmware's memory, and take a sanitizer minutes. */
+#if defined __OPTIMIZE_SIZE__ || defined INSTRUMENTED
 #undef UN_INLINE
 #undef UNROLL
 #define UN_INLINE static inline

@@ -44,7 +44,7 @@ static const form *form_of(const un_filter_plan *plan) {
 
 static void fill_steps(filter *f) {
     const un_filter_plan *plan = &f->shared.plan;
-    real decay = plan->step_decay > 0 ? (real)(1 / plan->step_decay) : 0;
+    real decay = plan->step_decay > 0 ? lesser((real)(1 / plan->step_decay), LARGEST) : 0;
     for (int t = 0; t < SPAN; t += LANES) {
         vec time = vlanes() + (real)(f->elapsed + t);
         vstore(f->span.step + t, (real)plan->step / (1 + time * decay));

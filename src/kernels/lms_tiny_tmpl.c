@@ -43,13 +43,12 @@ UN_INLINE void run_taps(tiny *state, span *s, size_t from, size_t to, ptrdiff_t 
 }
 
 static void run(void *state, span *s, size_t from, size_t to) {
-    _Static_assert(UN_MOST_TINY_TAPS == 3, "each length needs a case");
+    _Static_assert(UN_MOST_TINY_TAPS == 2, "each length needs a case");
     tiny *f = state;
-    switch (f->taps) {
-    case 1: run_taps(f, s, from, to, 1); break;
-    case 2: run_taps(f, s, from, to, 2); break;
-    default: run_taps(f, s, from, to, 3);
-    }
+    if (f->taps == 1)
+        run_taps(f, s, from, to, 1);
+    else
+        run_taps(f, s, from, to, 2);
 }
 
 static void get_weights(void *state, const span *s, size_t filled, double *weights) {

@@ -43,7 +43,8 @@ def test_defaults_clean_at_any_scale(unnoise, method):
 def test_short_inputs_keep_their_length(unnoise, method, length):
     _, primary, noise = scene(1000)
     cleaned, _ = unnoise.clean("cancel", [primary[:length], noise[:length]], "--method", method)
-    assert len(cleaned) == length and np.isfinite(cleaned).all()
+    assert len(cleaned) == length
+    assert np.isfinite(cleaned).all()
 
 
 @pytest.mark.parametrize("method", ["lms", "nlms", "apa", "rls", "wiener"])
@@ -132,7 +133,8 @@ def test_a_diverging_step_names_one_that_is_stable_to_the_end(unnoise, method):
     names = unnoise.write("p.wav", primary), unnoise.write("r.wav", 100 * noise)
     command = "cancel", *names, "--method", method, "--taps", 8, "-o", "o.wav", "--save-weights", "w.json"
     message = unnoise.run(*command, "--step", 0.01, status=1).message
-    assert "step 0.01" in message and unnoise.files() == sorted(names)
+    assert "step 0.01" in message
+    assert unnoise.files() == sorted(names)
     unnoise.run(*command, "--step", re.search(r"step (\S+) is stable", message)[1])
 
 
@@ -199,7 +201,8 @@ def test_suppress_then_lowpass_equal_the_separate_steps(unnoise):
     cancelled, _ = unnoise.clean("cancel", [primary, noise], "--method", "wiener")
     suppressed, _ = unnoise.clean("suppress", [cancelled], "--stream")
     both, facts = unnoise.clean("cancel", [primary, noise], "--method", "wiener", "--suppress")
-    assert np.array_equal(both, suppressed) and facts["suppressed"]
+    assert np.array_equal(both, suppressed)
+    assert facts["suppressed"]
     assert snr_db(wanted, both) > snr_db(wanted, cancelled) + 2
     filtered, _ = unnoise.clean("cancel", [suppressed, 0 * noise], "--method", "lms", "--lowpass", 2000)
     chained, _ = unnoise.clean("cancel", [primary, noise], "--method", "wiener", "--suppress", "--lowpass", 2000)
