@@ -63,8 +63,11 @@ UN_API void un_canceller_process_f64(un_canceller *canceller, const double *prim
 /* What it has found so far. */
 typedef struct {
     double short_share, long_share; /* Of the time that each filter was in use, 0 to 1. */
-    double drift_ppm;               /* How fast the delay grows, in samples a million. */
-    size_t length;                  /* Of the long filter, in samples. */
+    /* How far the level fell, averaged in dB over time and frequency. Unlike the fall in power, it
+     * shows noise that was removed under a much louder signal. */
+    double mean_drop_db;
+    double drift_ppm; /* How fast the delay grows, in samples a million. */
+    size_t length;    /* Of the long filter, in samples. */
 } un_canceller_findings;
 
 UN_API un_canceller_findings un_canceller_found(const un_canceller *canceller);

@@ -8,6 +8,7 @@
 
 static const double IN_USE = 0.05; /* Of the time. A filter used less may have won by chance. */
 static const double LEAST_DRIFT_PPM = 10; /* Below this the estimate may be its own wander. */
+static const double TELLING_DROP_DB = 0.5;
 enum { MOST_DELAYS_TOLD = 4 };
 
 void un_cancel_note(un_cancel_findings *findings, const un_canceller_findings *part,
@@ -15,6 +16,7 @@ void un_cancel_note(un_cancel_findings *findings, const un_canceller_findings *p
     findings->time += time;
     findings->short_time += time * part->short_share;
     findings->long_time += time * part->long_share;
+    findings->drop_sum += time * part->mean_drop_db;
     findings->drift_sum += time * part->long_share * part->drift_ppm;
     if (part->long_share > IN_USE) findings->length = un_max(findings->length, part->length);
     for (uint32_t r = 0; r < findings->references; r++)
@@ -60,13 +62,34 @@ static void tell_filter(const un_cancel_findings *findings, un_verdict *verdict,
         un_say(verdict, "The noise couples directly, with no echo to speak of.");
 }
 
+/* Returns true if little was removed. */
+static bool tell_removed(const un_cancel_findings *findings, const un_outlet *outlet) {
+    un_verdict *verdict = &outlet->feed->task->verdict;
+    double drop = findings->time > 0 ? findings->drop_sum / findings->time : 0;
+    double removed = un_outlet_removed_db(outlet);
+    un_fact(verdict, "mean_drop_db", cJSON_CreateNumber(drop));
+    if (drop < TELLING_DROP_DB || fabs(removed) >= TELLING_DROP_DB)
+        return un_cancel_say_removed(outlet);
+    un_say(verdict,
+           "Removed noise far weaker than the wanted signal: the primary's power fell by %.2f dB, "
+           "but its level by %.1f dB on average over time and frequency.",
+           removed, drop);
+    return false;
+}
+
 void un_cancel_tell(const un_cancel_findings *findings, const un_outlet *outlet, bool stream) {
     un_verdict *verdict = &outlet->feed->task->verdict;
-    bool little = un_cancel_say_removed(outlet);
-    tell_delays(findings, verdict, outlet->feed->rate);
-    tell_filter(findings, verdict, outlet->feed->rate);
-    if (!little) return;
-    un_say(verdict, "The reference explains little of the primary. Check that it hears the same "
-                    "noise, and the order of the inputs: the primary comes first.");
-    if (stream) un_say(verdict, "If the reference comes late, run without --stream.");
+    double rate = outlet->feed->rate;
+    bool little = tell_removed(findings, outlet);
+    tell_delays(findings, verdict, rate);
+    tell_filter(findings, verdict, rate);
+    if (little)
+        un_say(verdict,
+               "The reference explains little of the primary. Check that it hears the same "
+               "noise, and the order of the inputs: the primary comes first.");
+    else if (findings->references == 1 && findings->delays[0].lag < 0)
+        un_say(verdict,
+               "A reference usually hears the noise first. If both were recorded together, "
+               "check the order of the inputs: the primary comes first.");
+    if (little && stream) un_say(verdict, "If the reference comes late, run without --stream.");
 }

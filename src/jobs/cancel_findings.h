@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t references;
     double time, short_time, long_time;
+    double drop_sum;  /* Weighted by time. */
     double drift_sum; /* Weighted by the long filter's time. */
     size_t length;
     un_delay delays[UN_CANCELLER_MAX_REFERENCES]; /* The first that a filter has borne out. */

@@ -128,6 +128,21 @@ def test_an_unrelated_reference_does_no_harm(unnoise, mode):
     assert facts["delays_samples"] == [None]
 
 
+@both_modes
+def test_faint_noise_under_a_loud_talker_is_not_called_nothing(unnoise, mode):
+    wanted, noise, reference = scene()
+    _, facts = unnoise.clean("cancel", [wanted + 0.1 * noise, reference], *mode)
+    assert facts["removed_db"] < 0.1
+    assert facts["mean_drop_db"] > 5
+    assert "far weaker than the wanted signal" in facts["verdict"]
+    assert "order" not in facts["verdict"]
+
+
+def test_swapped_files_suggest_checking_the_order(unnoise):
+    wanted, noise, reference = scene(5)
+    assert "order of the inputs" in unnoise.clean("cancel", [reference, wanted + noise])[1]["verdict"]
+
+
 def test_a_stream_with_swapped_inputs_says_what_to_try(unnoise):
     wanted, noise, reference = scene(5)
     verdict = unnoise.clean("cancel", [reference[800:], (wanted + noise)[:-800]], "--stream")[1]["verdict"]

@@ -1,7 +1,6 @@
 /* The public streaming object: options, memory, and turning calls of any length into blocks. */
 #include "unnoise/canceller.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "adaptive/canceller/live.h"
@@ -178,13 +177,11 @@ void un_canceller_process_f64(un_canceller *canceller, const double *primary,
 }
 
 un_canceller_findings un_canceller_found(const un_canceller *canceller) {
-    const un_ballot *use = &canceller->live.use;
     const un_tracker *tracker = &canceller->live.long_filter.tracker;
-    double blocks = fmax(1, use->of[UN_UNTOUCHED] + use->of[UN_SHORT] + use->of[UN_LONG]);
-    return (un_canceller_findings){.short_share = use->of[UN_SHORT] / blocks,
-                                   .long_share = use->of[UN_LONG] / blocks,
-                                   .drift_ppm = un_tracker_drift_ppm(tracker),
-                                   .length = tracker->lags * canceller->hop};
+    un_canceller_findings findings = un_tally_findings(&canceller->live.tally);
+    findings.drift_ppm = un_tracker_drift_ppm(tracker);
+    findings.length = tracker->lags * canceller->hop;
+    return findings;
 }
 
 bool un_canceller_delay(const un_canceller *canceller, size_t reference, ptrdiff_t *lag) {

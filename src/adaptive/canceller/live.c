@@ -46,7 +46,7 @@ static void forget(un_live *live) {
 
 void un_live_reset(un_live *live) {
     forget(live);
-    live->use = (un_ballot){0};
+    live->tally = (un_selector_tally){0};
 }
 
 static bool push_blocks(un_live *live, const double *blocks) {
@@ -152,7 +152,7 @@ static void clean_block(un_live *live, double *block) {
     costs.of[UN_SHORT] += penalty;
     costs.of[UN_LONG] -= head_start(live, primary, present);
     live->belief = un_selector_update(&live->selector, live->belief, costs);
-    for (int c = 0; c < UN_CANDIDATES; c++) live->use.of[c] += live->belief.of[c];
+    un_tally_block(&live->tally, live->belief, costs);
     if (un_selector_blend(&live->selector, live->belief, by_short, live->by_long, present,
                           live->blend))
         un_subtract_scaled(block, live->inlets[0].unit, live->blend, hop);

@@ -14,9 +14,10 @@ typedef struct {
     un_live_long long_filter;
     un_short_filter short_filter;
     un_selector selector;
-    un_ballot belief, use; /* `use` adds up the beliefs. */
-    double short_lag;      /* By how much the short filter's cost has lately exceeded the long's. */
-    uint32_t short_rest;   /* Blocks that it has rested for. */
+    un_ballot belief;
+    un_selector_tally tally;
+    double short_lag;    /* By how much the short filter's cost has lately exceeded the long's. */
+    uint32_t short_rest; /* Blocks that it has rested for. */
     bool teaches, is_muted; /* Of the block whose result is next. */
     double *unmuted;        /* The primary's newest block, with gaps for its mutes. */
     float *present;         /* The frame to be cleaned, and the newest block. */

@@ -113,15 +113,16 @@ static void form_beliefs(canceller *c) {
     }
 }
 
-static void subtract(canceller *c, double unit, double *cleaned, un_canceller_findings *findings) {
+static un_canceller_findings subtract(canceller *c, double unit, double *cleaned) {
     size_t hop = c->hop, blocks = c->recording.blocks;
+    un_selector_tally tally = {0};
     for (size_t b = 0, at = 0; b < blocks; b++, at += hop) {
-        findings->short_share += c->beliefs[b].of[UN_SHORT] / (double)blocks;
-        findings->long_share += c->beliefs[b].of[UN_LONG] / (double)blocks;
+        un_tally_block(&tally, c->beliefs[b], c->costs[b]);
         if (un_selector_blend(&c->selector, c->beliefs[b], c->by_short + at, c->by_long + at,
                               c->present + at, c->blend))
             un_subtract_scaled(cleaned + at, unit, c->blend, un_min(hop, c->input->frames - at));
     }
+    return un_tally_findings(&tally);
 }
 
 static un_status run(canceller *c, double *cleaned, un_offline_findings *findings,
@@ -142,7 +143,7 @@ static un_status run(canceller *c, double *cleaned, un_offline_findings *finding
     judge(c, UN_UNTOUCHED, NULL);
     UN_TRY(fit_short(c, judge(c, UN_LONG, c->by_long), machine, err));
     form_beliefs(c);
-    subtract(c, unit, cleaned, &findings->filters);
+    findings->filters = subtract(c, unit, cleaned);
     findings->filters.drift_ppm = c->passes.drift_ppm;
     findings->filters.length = c->passes.tracker.lags * c->hop;
     return UN_OK;

@@ -64,6 +64,21 @@ un_ballot un_selector_join(un_ballot past, un_ballot future) {
     return normalised(past);
 }
 
+void un_tally_block(un_selector_tally *tally, un_ballot belief, un_ballot costs) {
+    for (int c = 0; c < UN_CANDIDATES; c++) {
+        tally->use.of[c] += belief.of[c];
+        tally->drop += belief.of[c] * (costs.of[UN_UNTOUCHED] - costs.of[c]);
+    }
+}
+
+un_canceller_findings un_tally_findings(const un_selector_tally *tally) {
+    const double *use = tally->use.of;
+    double blocks = fmax(1, use[UN_UNTOUCHED] + use[UN_SHORT] + use[UN_LONG]);
+    return (un_canceller_findings){.short_share = use[UN_SHORT] / blocks,
+                                   .long_share = use[UN_LONG] / blocks,
+                                   .mean_drop_db = 10 / log(10) * tally->drop / blocks};
+}
+
 bool un_selector_blend(un_selector *s, un_ballot belief, const float *by_short,
                        const float *by_long, const float *present, float *out) {
     for (int c = 0; c < UN_CANDIDATES; c++)

@@ -4,6 +4,7 @@
 #define UN_CANCELLER_SELECTOR_H
 
 #include "numeric/stft.h"
+#include "unnoise/canceller.h"
 
 enum { UN_UNTOUCHED, UN_SHORT, UN_LONG, UN_CANDIDATES };
 
@@ -36,6 +37,16 @@ double un_selector_cost(un_selector *s, const float *primary, const float *estim
 un_ballot un_selector_update(const un_selector *s, un_ballot belief, un_ballot costs);
 /* Joins the belief from the past with the one from the future. */
 un_ballot un_selector_join(un_ballot past, un_ballot future);
+
+/* What the filters have done over many blocks. Start from {0}. */
+typedef struct {
+    un_ballot use;
+    double drop;
+} un_selector_tally;
+
+void un_tally_block(un_selector_tally *tally, un_ballot belief, un_ballot costs);
+/* Fills in the shares and the drop. */
+un_canceller_findings un_tally_findings(const un_selector_tally *tally);
 
 /* Blends one block of the two estimates, easing toward `belief`. A share near 0 or 1 is made exact.
  * Returns false, and leaves `out` alone, if there is nothing to subtract. */
