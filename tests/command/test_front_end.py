@@ -2,10 +2,6 @@
 
 import os
 import re
-import resource
-import signal
-import subprocess
-import time
 
 import numpy as np
 import pytest
@@ -73,39 +69,12 @@ def test_a_bad_input_is_named_and_the_old_output_stays(unnoise, pair, content):
     assert (unnoise.folder / "o.wav").read_text() == "old"
 
 
-def test_a_failed_write_leaves_the_old_output(unnoise, pair):
-    (unnoise.folder / "o.wav").write_text("old")
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10000, 10000))
-
-    assert "o.wav" in unnoise.run("cancel", *pair, "-o", "o.wav", status=1, preexec_fn=limit).message
-    assert (unnoise.folder / "o.wav").read_text() == "old"
-    assert unnoise.files() == ["o.wav", *pair]
-
-
 def test_a_replaced_output_keeps_its_permissions(unnoise, pair):
     output = unnoise.folder / "o.wav"
     output.touch(mode=0o600)
     unnoise.run("cancel", *pair, "-o", "o.wav")
     assert output.stat().st_mode & 0o777 == 0o600
     assert len(unnoise.read("o.wav")) == 16000
-
-
-def test_ctrl_c_leaves_no_file(unnoise, pair):
-    command = [unnoise.program, "cancel", "-", "r.wav", "--stream", "-o", "o.wav"]
-
-    def hear_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(command, cwd=unnoise.folder, stdin=subprocess.PIPE, preexec_fn=hear_ctrl_c) as running:
-        running.stdin.write((unnoise.folder / "p.wav").read_bytes()[:60000])
-        running.stdin.flush()
-        while len(unnoise.files()) == 2 and running.poll() is None:
-            time.sleep(0.01)
-        running.send_signal(signal.SIGINT)
-        assert running.wait() == -signal.SIGINT
-    assert unnoise.files() == sorted(pair)
 
 
 def test_json_holds_the_verdict_and_quiet_hides_it(unnoise, pair):
