@@ -18,8 +18,9 @@ typedef struct {
     un_smoothing smoothing;
 } stage;
 
-/* AuxIVA orders the sources best at this length. */
-static const double BLIND_SECONDS = 0.128;
+/* AuxIVA orders the sources best at the first length. Now and then it swaps them over a wide band,
+ * so a second start is made, which must be clearly better to win. */
+static const double BLIND_SECONDS[] = {0.128, 0.064}, CLEARLY_BETTER = 0.01;
 static const stage MAIN = {0.256, {3, true, 0.03F, 1e-3F}};
 static const stage LONG = {0.512, {17, false, 3e-3F, 1e-3F}};
 static const stage SHORTER[] = {{0.128, {3, true, 1e-3F, 1e-4F}},
@@ -33,7 +34,7 @@ enum {
     FIRST_SWEEPS = 3,
     MAIN_ROUNDS = 8,
     MOST_FINAL_ROUNDS = 12,
-    USUAL_SWEEPS = 70
+    USUAL_SWEEPS = 110
 };
 static const double SETTLED = 1e-4; /* The share of the power that a round may still change. */
 
@@ -129,11 +130,12 @@ static un_status keep_filters(learner *l, un_error *err) {
     return UN_OK;
 }
 
-/* Keeps the current sources if they are the least mixed so far, and else goes back to those. */
-static un_status judge(learner *l, bool *improved, un_error *err) {
+/* Keeps the current sources if they are the least mixed so far, by `margin`, and else goes back to
+ * those. */
+static un_status judge(learner *l, double margin, bool *improved, un_error *err) {
     double nats;
     UN_TRY(un_measure_contrast(&l->contrast, &l->current, &l->effort->machine, &nats, err));
-    *improved = !l->room->power || nats < l->least_nats;
+    *improved = !l->room->power || nats < l->least_nats - margin;
 
     const un_signals *winner = *improved ? &l->current : &l->best;
     copy_signals(*improved ? &l->best : &l->current, winner->samples, winner->stride);
@@ -149,8 +151,8 @@ static un_status align_and_run(learner *l, un_error *err) {
     return run_rounds(l, &MAIN, MAIN_ROUNDS, err);
 }
 
-static un_status start_blind(learner *l, un_error *err) {
-    UN_TRY(begin_stage(l, BLIND_SECONDS, err));
+static un_status start_blind(learner *l, double seconds, un_error *err) {
+    UN_TRY(begin_stage(l, seconds, err));
     for (unsigned sweep = 0; sweep < BLIND_SWEEPS; sweep++) {
         UN_TRY(un_iva_sweep_by_frames(&l->iva, err));
         UN_TRY(count_sweeps(l, 1, err));
@@ -164,7 +166,7 @@ static un_status start_blind(learner *l, un_error *err) {
 static un_status try_stage(learner *l, const stage *s, bool *improved, un_error *err) {
     UN_TRY(begin_stage(l, s->seconds, err));
     UN_TRY(run_rounds(l, s, MOST_FINAL_ROUNDS, err));
-    return judge(l, improved, err);
+    return judge(l, 0, improved, err);
 }
 
 static un_status learn(learner *l, un_error *err) {
@@ -174,8 +176,10 @@ static un_status learn(learner *l, un_error *err) {
         return keep_filters(l, err);
     }
     bool improved;
-    UN_TRY(start_blind(l, err));
-    UN_TRY(judge(l, &improved, err));
+    for (size_t i = 0; i < UN_COUNT(BLIND_SECONDS); i++) {
+        UN_TRY(start_blind(l, BLIND_SECONDS[i], err));
+        UN_TRY(judge(l, CLEARLY_BETTER, &improved, err));
+    }
     UN_TRY(try_stage(l, &LONG, &improved, err));
     for (size_t i = 0; i < UN_COUNT(SHORTER) && (improved || i == 0); i++)
         UN_TRY(try_stage(l, &SHORTER[i], &improved, err));
