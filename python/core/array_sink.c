@@ -48,15 +48,21 @@ static un_status begin(un_sink *sink, const un_layout *layout, un_source *like, 
 }
 
 /* Inlined, so that one channel gets a loop of its own, which the compiler makes vectors of. */
-static inline void interleave(const array_sink *array, const double *const *rows, size_t channels,
-                              size_t frames, void *to) {
-    if (array->sample_bytes == sizeof(float))
-        for (size_t n = 0; n < frames; n++)
-            for (size_t c = 0; c < channels; c++)
-                ((float *)to)[n * channels + c] = (float)rows[c][n];
+static inline void spread(const double *row, size_t count, size_t sample_bytes, size_t stride,
+                          void *to) {
+    if (sample_bytes == sizeof(float))
+        for (size_t n = 0; n < count; n++) ((float *)to)[n * stride] = (float)row[n];
     else
-        for (size_t n = 0; n < frames; n++)
-            for (size_t c = 0; c < channels; c++) ((double *)to)[n * channels + c] = rows[c][n];
+        for (size_t n = 0; n < count; n++) ((double *)to)[n * stride] = row[n];
+}
+
+static void interleave(const array_sink *array, const double *const *rows, size_t frames,
+                       char *to) {
+    size_t bytes = array->sample_bytes, channels = array->channels;
+    for (size_t done = 0; done < frames; done += PY_TILE)
+        for (size_t c = 0; c < channels; c++)
+            spread(rows[c] + done, un_min(PY_TILE, frames - done), bytes, channels,
+                   to + (done * channels + c) * bytes);
 }
 
 static un_status write_frames(un_sink *sink, const double *const *rows, size_t frames,
@@ -66,9 +72,9 @@ static un_status write_frames(un_sink *sink, const double *const *rows, size_t f
     UN_TRY(reserve(array, array->frames + frames, err));
     char *end = array->samples + array->frames * frame_bytes(array);
     if (array->channels == 1)
-        interleave(array, rows, 1, frames, end);
+        spread(rows[0], frames, array->sample_bytes, 1, end);
     else
-        interleave(array, rows, array->channels, frames, end);
+        interleave(array, rows, frames, end);
     array->frames += frames;
     return UN_OK;
 }

@@ -53,17 +53,16 @@ typedef struct {
 
 static un_status read_frames(un_source *source, double *const *rows, size_t frames, size_t *got,
                              un_error *err) {
-    enum { TILE = 512 }; /* Frames that stay in the cache while each channel is picked out. */
     (void)err;
     array_source *array = (array_source *)source;
     const Py_ssize_t *strides = array->view.strides;
     *got = un_min(frames, (size_t)source->layout.frames - array->position);
-    for (size_t done = 0; done < *got; done += TILE) {
+    for (size_t done = 0; done < *got; done += PY_TILE) {
         const char *tile =
             (const char *)array->view.buf + (Py_ssize_t)(array->position + done) * strides[0];
         for (uint32_t c = 0; c < source->layout.channels; c++)
-            array->widen(tile + (Py_ssize_t)c * strides[1], strides[0], un_min(TILE, *got - done),
-                         rows[c] + done);
+            array->widen(tile + (Py_ssize_t)c * strides[1], strides[0],
+                         un_min(PY_TILE, *got - done), rows[c] + done);
     }
     array->position += *got;
     return UN_OK;

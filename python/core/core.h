@@ -26,6 +26,8 @@ void py_free(PyObject *self);
 PyObject *py_describe_option(const un_option *row);
 PyObject *py_describe_streams(PyObject *module, PyObject *unused);
 
+enum { PY_TILE = 64 }; /* Frames that stay in the cache while each channel is visited. */
+
 /* A source that reads an array of frames by channels where it lies. Closing it needs the GIL. */
 un_source *py_array_source(PyObject *array, const char *name, bool is_audio);
 /* The sink inside an instance of py_sink_type. */

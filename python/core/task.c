@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "io/files.h"
+#include "jobs/task.h"
 
 typedef struct {
     PyObject ob_base;
@@ -127,6 +128,16 @@ static PyObject *write_array(PyObject *object, PyObject *arguments) {
     return py_none_or_raise(un_task_set_sink(self->task, option, py_sink_of(sink), &err), &err);
 }
 
+/* Integers are not scaled on the way in, so a sound file would clamp nearly all of them. */
+static un_status check_scale(const un_task *task, const un_sink *sink, un_error *err) {
+    const un_source *first = task->input_count ? task->inputs[0] : NULL;
+    if (!sink->is_audio || !first || first->layout.file || first->layout.is_float) return UN_OK;
+    return UN_FAIL(err, UN_EINVAL,
+                   "%s holds integers, but %s takes samples from -1 to 1; divide them by their "
+                   "full scale, such as 32768",
+                   first->name, sink->name);
+}
+
 static PyObject *write_file(PyObject *object, PyObject *arguments) {
     task_object *self = (task_object *)object;
     const char *option, *path;
@@ -135,6 +146,7 @@ static PyObject *write_file(PyObject *object, PyObject *arguments) {
     un_error err;
     un_sink *sink;
     un_status status = un_files_open_sink(self->files, path, &sink, &err);
+    if (status == UN_OK) status = check_scale(self->task, sink, &err);
     if (status == UN_OK) status = un_task_set_sink(self->task, option, sink, &err);
     return py_none_or_raise(status, &err);
 }

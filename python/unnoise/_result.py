@@ -16,7 +16,7 @@ class Result:
     Attributes:
         verdict: What was found and done, in plain words.
         facts: The same as the command's --json prints. Each fact is also an attribute.
-        rate: The output's frames a second, if it is an array and they are known.
+        rate: The output's frames a second, if they are known.
     """
 
     def __init__(
@@ -24,7 +24,7 @@ class Result:
     ) -> None:
         self.verdict: str = facts["verdict"]
         self.facts = facts
-        self.rate: float | None = rate or facts.get("rate")
+        self.rate: float | None = rate or facts.get("rate_hz")
         self._page = page
         vars(self).update(outputs)
 

@@ -91,7 +91,7 @@ def test_reads_and_writes_files(command, scene):
         unnoise.cancel("p.wav", "r.flac", method="nlms", load_weights=weights) for weights in (result.weights, "b.json")
     )
     assert_array_equal(from_text.cleaned, from_file.cleaned)
-    assert from_file.rate == 8000
+    assert from_file.rate == result.rate == 8000
     with pytest.raises(unnoise.UsageError, match="would replace the input"):
         unnoise.suppress("p.wav", output="p.wav")
 
@@ -110,6 +110,8 @@ def test_errors_carry_the_librarys_message_and_leave_no_file(command, scene):
         unnoise.convert(primary, output=np.empty(3))
     with pytest.raises(unnoise.UsageError, match="channel is empty"):
         unnoise.dehum(primary, rate=8000, channel=[])
+    with pytest.raises(unnoise.UsageError, match="holds integers"):
+        unnoise.convert(np.arange(9, dtype=np.int16), rate=8000, output="out.wav")
     assert not list(Path().iterdir())
 
 
