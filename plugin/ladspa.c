@@ -112,11 +112,11 @@ static void run_dehummer(LADSPA_Handle handle, unsigned long count) {
 
 static const LADSPA_PortRangeHint plain_hints[PORTS] = {LATENCY_HINT};
 
-/* A default can only be named as a point of the range, so the library's 20 dB is its middle. */
+/* A default can only be named as a point of the range, so the library's 25 dB is its middle. */
 static const LADSPA_PortRangeHint depth_hints[PORTS] = {
     LATENCY_HINT, [EXTRA] = {LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE |
                                  LADSPA_HINT_DEFAULT_MIDDLE,
-                             0, 40}};
+                             0, 50}};
 
 enum { FIRST_ID = 0x554E00 }; /* "UN". */
 
