@@ -64,9 +64,8 @@ static void outlasts_silence(const un_filter_options *options) {
     memset(silence.references[0], 0, PIECE * sizeof(double));
     un_filter *filter = test_filter(options);
     for (int i = 0; i < PIECES; i++)
-        assert_int_equal(memcmp(test_filter_run(filter, options, &silence, PIECE), silence.primary,
-                                PIECE * sizeof(double)),
-                         0);
+        assert_memory_equal(test_filter_run(filter, options, &silence, PIECE), silence.primary,
+                            PIECE * sizeof(double));
     assert_settles(&scene, test_filter_run(filter, options, &scene, SETTLE));
 }
 
