@@ -34,9 +34,10 @@ static void start(lattice *f, real energy) {
     const real most = 1 / LEAST_ENERGY;
     for (size_t m = 0; m < f->rows; m++)
         f->row[m] = (stages){.forward_energy = vsplat(energy), .gamma = vsplat(1)};
-    for (size_t i = 0; i < f->rows * LANES; i++, energy = lesser(energy / f->lambda, most)) {
+    for (size_t i = 0; i < f->rows * LANES; i++) {
         STAGE(f, i, backward_energy) = energy;
         STAGE(f, i, backward_inverse) = 1 / energy;
+        energy = lesser(energy / f->lambda, most);
     }
     f->zeros = f->taps;
     f->started = true;
