@@ -48,8 +48,10 @@ static real *weight_at(const lms *f, size_t r, ptrdiff_t tap) {
 
 static void set_leakage(lms *f, double leakage) {
     double lost = 0;
-    for (int j = 0; j < BLOCK; j++, lost += leakage * (1 - lost))
+    for (int j = 0; j < BLOCK; j++) {
         f->decay.at[j] = (real)(1 - lost), f->growth.at[j] = (real)(1 / (1 - lost));
+        lost += leakage * (1 - lost);
+    }
     f->step_scale = (real)(1 / (1 - leakage));
     f->loss = (real)lost;
 }
