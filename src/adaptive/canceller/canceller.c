@@ -6,9 +6,8 @@
 #include "adaptive/canceller/live.h"
 #include "base/common.h"
 #include "base/cpu.h"
-#include "base/memory.h"
+#include "base/object.h"
 #include "base/options.h"
-#include "base/status.h"
 
 _Static_assert(offsetof(un_canceller_options, rate) + sizeof(double) ==
                    sizeof(un_canceller_options),
@@ -27,31 +26,22 @@ static const un_option option_table[] = {
      .def = 36,
      .min = 4,
      .max = 64},
-    {.name = "rate",
-     .type = UN_OPT_REAL,
-     .offset = offsetof(un_canceller_options, rate),
-     .min = 1e-9,
-     .max = 1e12,
-     .required = true},
+    UN_RATE_OPTION(un_canceller_options, 1e-9, 1e12),
     UN_ISA_OPTION(un_canceller_options),
     {0},
 };
 
 struct un_canceller {
+    un_object object;
     un_live live;
     size_t hop, filled;
     double *filling; /* A block of the primary, then one of each reference. */
     double *waiting; /* The primary's block before that. */
     double *ready;   /* The cleaned block before that. */
-    void *owned;
 };
 
-void un_canceller_defaults(un_canceller_options *options, size_t sizeof_options) {
-    un_options_defaults(option_table, options, sizeof_options);
-    options->size = (uint32_t)sizeof_options;
-}
-
-static un_canceller *lay_out(un_arena *arena, const un_canceller_options *options) {
+static void *lay_out(un_arena *arena, const void *checked) {
+    const un_canceller_options *options = checked;
     un_canceller measuring, *real = un_arena_take(arena, 1, sizeof *real);
     un_canceller *c = real ? real : &measuring;
     size_t hop = c->hop = un_canceller_hop(options->rate);
@@ -59,68 +49,21 @@ static un_canceller *lay_out(un_arena *arena, const un_canceller_options *option
     c->filling = un_arena_take(arena, (options->references + 1) * hop, sizeof(double));
     c->waiting = un_arena_take(arena, hop, sizeof(double));
     c->ready = un_arena_take(arena, hop, sizeof(double));
+    if (real) un_canceller_reset(real);
     return real;
 }
 
-static un_status measure(const un_canceller_options *given, un_canceller_options *options,
-                         size_t *bytes, un_error *err) {
-    un_isa isa;
-    UN_TRY(un_options_adopt(option_table, options, sizeof *options, given, err));
-    UN_TRY(un_isa_resolve(options->isa, &isa, err));
-    options->isa = isa;
-    un_arena arena = {0};
-    lay_out(&arena, options);
-    *bytes = un_arena_bytes(&arena);
-    return UN_OK;
-}
-
-static un_canceller *start(void *zeroed, const un_canceller_options *options) {
-    un_arena arena = un_arena_on(zeroed);
-    un_canceller *canceller = lay_out(&arena, options);
-    un_canceller_reset(canceller);
-    return canceller;
-}
-
-size_t un_canceller_bytes(const un_canceller_options *options) {
-    un_canceller_options own;
-    size_t bytes;
-    return measure(options, &own, &bytes, NULL) == UN_OK ? bytes : 0;
-}
-
-un_status un_canceller_init(un_canceller **canceller, void *memory, size_t bytes,
-                            const un_canceller_options *options, un_error *err) {
-    un_canceller_options own;
-    size_t needed;
-    *canceller = NULL;
-    UN_TRY(measure(options, &own, &needed, err));
-    if (!memory || bytes < needed)
-        return UN_FAIL(err, UN_ENOMEM, "the canceller needs %zu bytes, not %zu", needed, bytes);
-    *canceller = start(memset(memory, 0, needed), &own);
-    return UN_OK;
-}
-
-un_status un_canceller_create(un_canceller **canceller, const un_canceller_options *options,
-                              un_error *err) {
-    un_canceller_options own;
-    size_t bytes;
-    *canceller = NULL;
-    UN_TRY(measure(options, &own, &bytes, err));
-    void *memory = un_alloc(bytes, 1);
-    if (!memory) return UN_OUT_OF_MEMORY(err);
-    *canceller = start(memory, &own);
-    (*canceller)->owned = memory;
-    return UN_OK;
-}
+static const un_object_class kind = {.table = option_table,
+                                     .options_size = sizeof(un_canceller_options),
+                                     .isa_offset = offsetof(un_canceller_options, isa),
+                                     .lay_out = lay_out};
+UN_DEFINE_OBJECT(un_canceller, &kind)
 
 void un_canceller_reset(un_canceller *canceller) {
     un_live_reset(&canceller->live);
     canceller->filled = 0;
     memset(canceller->waiting, 0, canceller->hop * sizeof(double));
     memset(canceller->ready, 0, canceller->hop * sizeof(double));
-}
-
-void un_canceller_destroy(un_canceller *canceller) {
-    if (canceller) un_free(canceller->owned);
 }
 
 size_t un_canceller_latency(const un_canceller *canceller) { return 2 * canceller->hop - 1; }
