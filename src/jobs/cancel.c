@@ -122,10 +122,20 @@ bool un_cancel_say_removed(const un_outlet *outlet) {
         un_say(verdict, "Almost nothing was removed (%.2f dB of the primary's power).", removed);
     else
         un_say(verdict, "Removed %.1f dB of the primary's power.", removed);
-    if (removed > NEARLY_ALL_DB)
+    uint32_t worst = un_outlet_extreme_channel(outlet, -1),
+             best = un_outlet_extreme_channel(outlet, 1);
+    double least = un_outlet_channel_removed_db(outlet, worst),
+           most = un_outlet_channel_removed_db(outlet, best);
+    if (most - least >= LITTLE_DB)
+        un_say(verdict,
+               "That is the mean of the channels, from %.1f dB in channel %u to %.1f dB in channel "
+               "%u.",
+               least, outlet->feed->channel_of[worst] + 1, most,
+               outlet->feed->channel_of[best] + 1);
+    if (most > NEARLY_ALL_DB)
         un_say(verdict, "That is nearly everything. If the reference also hears the wanted signal, "
                         "that was cancelled with the noise.");
-    return removed < LITTLE_DB;
+    return most < LITTLE_DB;
 }
 
 static un_status run(un_task *task, void *values, un_error *err) {

@@ -8,7 +8,7 @@
 
 static const double IN_USE = 0.05; /* Of the time. A filter used less may have won by chance. */
 static const double LEAST_DRIFT_PPM = 10; /* Below this the estimate may be its own wander. */
-static const double TELLING_DROP_DB = 0.5;
+static const double TELLING_DROP_DB = 0.5, FAINT_DROP_DB = 0.05;
 enum { MOST_DELAYS_TOLD = 4 };
 
 void un_cancel_note(un_cancel_findings *findings, const un_canceller_findings *part,
@@ -45,8 +45,9 @@ static void tell_delays(const un_cancel_findings *findings, un_verdict *verdict,
     }
 }
 
-static void tell_filter(const un_cancel_findings *findings, un_verdict *verdict, double rate) {
-    bool used = findings->short_time + findings->long_time > IN_USE * findings->time;
+static void tell_filter(const un_cancel_findings *findings, bool little, un_verdict *verdict,
+                        double rate) {
+    bool used = !little && findings->short_time + findings->long_time > IN_USE * findings->time;
     bool is_long = used && findings->long_time > findings->short_time;
     double length = is_long ? (double)findings->length / rate : NAN;
     double drift = is_long ? findings->drift_sum / findings->long_time : NAN;
@@ -62,14 +63,18 @@ static void tell_filter(const un_cancel_findings *findings, un_verdict *verdict,
         un_say(verdict, "The noise couples directly, with no echo to speak of.");
 }
 
-/* Returns true if little was removed. */
+/* Returns true if the references explained little. A later stage lowers the power too, so then only
+ * the canceller's own drop can tell. */
 static bool tell_removed(const un_cancel_findings *findings, const un_outlet *outlet) {
     un_verdict *verdict = &outlet->feed->task->verdict;
     double drop = findings->time > 0 ? findings->drop_sum / findings->time : 0;
     double removed = un_outlet_removed_db(outlet);
+    double most = un_outlet_channel_removed_db(outlet, un_outlet_extreme_channel(outlet, 1));
     un_fact(verdict, "mean_drop_db", cJSON_CreateNumber(drop));
-    if (drop < TELLING_DROP_DB || fabs(removed) >= TELLING_DROP_DB)
-        return un_cancel_say_removed(outlet);
+    if (drop < TELLING_DROP_DB || removed < 0 || most >= TELLING_DROP_DB) {
+        bool little = un_cancel_say_removed(outlet);
+        return outlet->stages ? drop < FAINT_DROP_DB : little && drop < TELLING_DROP_DB;
+    }
     un_say(verdict,
            "Removed noise far weaker than the wanted signal: the primary's power fell by %.2f dB, "
            "but its level by %.1f dB on average over time and frequency.",
@@ -82,7 +87,7 @@ void un_cancel_tell(const un_cancel_findings *findings, const un_outlet *outlet,
     double rate = outlet->feed->rate;
     bool little = tell_removed(findings, outlet);
     tell_delays(findings, verdict, rate);
-    tell_filter(findings, verdict, rate);
+    tell_filter(findings, little, verdict, rate);
     if (little)
         un_say(verdict,
                "The reference explains little of the primary. Check that it hears the same "

@@ -109,6 +109,16 @@ static un_status write_noise(un_outlet *outlet, double *const *rows, double *con
     return UN_OK;
 }
 
+static void count_reference_gaps(un_outlet *outlet, double *const *rows, size_t offset,
+                                 size_t frames) {
+    const un_feed *feed = outlet->feed;
+    for (uint32_t r = feed->targets; r < feed->targets + feed->references; r++) {
+        const double *x = rows[r] + offset;
+        if (isfinite(un_vector_f64(feed->task->machine.isa)->dot(x, x, frames))) continue;
+        for (size_t n = 0; n < frames; n++) outlet->reference_gaps += !isfinite(x[n]);
+    }
+}
+
 un_status un_outlet_overflowed(const un_outlet *outlet, uint32_t target, un_error *err) {
     const un_feed *feed = outlet->feed;
     return UN_FAIL(err, UN_EDIVERGED, "the result for channel %u of %s overflowed",
@@ -127,6 +137,7 @@ un_status un_outlet_deliver(un_outlet *outlet, double *const *rows, double *cons
                     frames, err));
     if (outlet->noise) UN_TRY(write_noise(outlet, rows, cleaned, offset, frames, err));
 
+    count_reference_gaps(outlet, rows, offset, frames);
     outlet->position += (int64_t)frames;
     double done = (double)outlet->position, total = (double)feed->primary->layout.frames;
     return un_task_progress(feed->task, total > 0 ? done / total : NAN,
@@ -155,6 +166,15 @@ double un_outlet_removed_db(const un_outlet *outlet) {
     for (uint32_t t = 0; t < outlet->feed->targets; t++)
         sum += un_outlet_channel_removed_db(outlet, t);
     return sum / outlet->feed->targets;
+}
+
+uint32_t un_outlet_extreme_channel(const un_outlet *outlet, int sign) {
+    uint32_t found = 0;
+    for (uint32_t t = 1; t < outlet->feed->targets; t++)
+        if (sign * un_outlet_channel_removed_db(outlet, t) >
+            sign * un_outlet_channel_removed_db(outlet, found))
+            found = t;
+    return found;
 }
 
 bool un_outlet_changed(const un_outlet *outlet) {
@@ -199,10 +219,20 @@ void un_outlet_remark(const un_outlet *outlet) {
     if (gaps)
         un_say(&task->verdict, "%" PRId64 " missing sample%s left missing.", gaps,
                gaps == 1 ? " was" : "s were");
-    for (uint32_t i = 1; i < task->input_count; i++)
-        if (feed->ended_at[i] >= 0 && feed->ended_at[i] < outlet->position)
-            un_say(&task->verdict,
-                   "%s is shorter than the primary: it explains nothing in the last %" PRId64
-                   " of %" PRId64 " samples.",
-                   task->inputs[i]->name, outlet->position - feed->ended_at[i], outlet->position);
+    gaps = outlet->reference_gaps;
+    for (uint32_t i = 1; i < task->input_count; i++) {
+        const un_layout *layout = &task->inputs[i]->layout;
+        int64_t lacking = feed->ended_at[i] < 0 ? 0 : outlet->position - feed->ended_at[i];
+        if (lacking <= 0) continue;
+        un_say(&task->verdict,
+               "%s is shorter than the primary: it explains nothing in the last %" PRId64
+               " of %" PRId64 " samples.",
+               task->inputs[i]->name, lacking, outlet->position);
+        for (uint32_t c = 0; c < layout->channels; c++)
+            gaps -= layout->channel[c].auxiliary ? 0 : lacking;
+    }
+    if (gaps > 0)
+        un_say(&task->verdict,
+               "The reference misses %" PRId64 " sample%s, where it explains nothing.", gaps,
+               gaps == 1 ? "" : "s");
 }

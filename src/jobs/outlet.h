@@ -22,7 +22,8 @@ typedef struct {
     un_layout output_layout, noise_layout;
     un_channel_tally *tally; /* For each target. */
     int64_t position;        /* Frames written so far. */
-    const double **table;    /* Scratch. */
+    int64_t reference_gaps;
+    const double **table; /* Scratch. */
     double **removed;
 } un_outlet;
 
@@ -39,6 +40,8 @@ un_status un_outlet_finish(un_outlet *outlet, un_error *err);
 /* How far the power about the mean fell: in one target, or in all of them on average. */
 double un_outlet_channel_removed_db(const un_outlet *outlet, uint32_t target);
 double un_outlet_removed_db(const un_outlet *outlet);
+/* The target from which most (`sign` 1) or least (-1) was removed. */
+uint32_t un_outlet_extreme_channel(const un_outlet *outlet, int sign);
 bool un_outlet_changed(const un_outlet *outlet);
 /* Adds lines on gaps and on references that ended early. Call it after the job's own findings. */
 void un_outlet_remark(const un_outlet *outlet);

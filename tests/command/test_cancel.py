@@ -179,6 +179,30 @@ def test_a_muted_primary_stays_silent_and_teaches_nothing(unnoise, mode):
 
 
 @both_modes
+def test_a_mute_stays_silent_wherever_its_ends_fall(unnoise, mode):
+    wanted, noise, reference = scene(4)
+    primary = wanted + noise
+    for shift in range(12):
+        primary[1280 * (shift + 5) - shift :][:9] = 0
+    assert not unnoise.clean("cancel", [primary, reference], *mode)[0][primary == 0].any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unrelated_noises_leave_a_file_unchanged(unnoise, seed):
+    primary, reference = np.random.default_rng(seed).standard_normal((2, 2 * RATE))
+    assert np.array_equal(unnoise.clean("cancel", [primary, reference])[0], primary)
+    verdict = unnoise.clean("cancel", [primary, reference], "--lowpass", 1000)[1]["verdict"]
+    assert "explains little" in verdict
+    assert "modelled" not in verdict
+
+
+def test_the_verdict_names_the_channels_that_differ(unnoise):
+    wanted, noise, reference = scene(3)
+    verdict = unnoise.clean("cancel", [np.c_[wanted, wanted + 3 * noise], reference])[1]["verdict"]
+    assert "from 0.0 dB in channel 1 to" in verdict
+
+
+@both_modes
 @pytest.mark.parametrize("length", [0, 1, 479, 51761])
 def test_the_length_is_kept_and_nothing_is_shifted(unnoise, mode, length):
     _, noise, reference = (0.01 * x[:length] for x in scene())
@@ -193,6 +217,7 @@ def test_a_short_reference_is_reported(unnoise, mode):
     wanted, noise, reference = scene()
     cleaned, facts = unnoise.clean("cancel", [wanted + noise, reference[: 5 * RATE]], *mode)
     assert "shorter than the primary" in facts["verdict"]
+    assert "misses" not in facts["verdict"]
     assert late_snr_db(wanted[: 5 * RATE - 400], cleaned[: 5 * RATE - 400]) > 30
     assert snr_db((wanted + noise)[7 * RATE :], cleaned[7 * RATE :]) > 100
 
@@ -206,6 +231,7 @@ def test_gaps_stay_and_do_not_spread(unnoise, mode):
     present = np.isfinite(primary)
     assert np.array_equal(np.isfinite(cleaned), present)
     assert facts["gaps"] == np.sum(~present)
+    assert "The reference misses 1 sample," in facts["verdict"]
     assert late_snr_db(wanted[present], cleaned[present]) > 33
 
 
@@ -216,7 +242,9 @@ def test_one_wild_sample_does_no_lasting_harm(unnoise, mode, size, which):
     wanted, noise, reference = scene()
     inputs = [wanted + noise, reference]
     inputs[which][9000] = size
-    assert late_snr_db(wanted, unnoise.clean("cancel", inputs, *mode)[0]) > 30
+    cleaned, _ = unnoise.clean("cancel", inputs, *mode)
+    assert late_snr_db(wanted, cleaned) > 30
+    assert which == 0 or np.abs(cleaned).max() < 2 * np.abs(inputs[0]).max()
 
 
 @both_modes

@@ -14,14 +14,21 @@ un_level un_block_level(const double *block, size_t hop, un_isa isa) {
     return level.mean == 0 && level.deviation == 0 ? (un_level){0} : level;
 }
 
-void un_hide_mutes(const double *block, size_t hop, double *out) {
-    enum { SHORTEST_MUTE = 8 };
+size_t un_count_zeros(const double *x, ptrdiff_t direction, size_t most) {
+    size_t count = 0;
+    while (count < most && x[direction * (ptrdiff_t)count] == 0) count++;
+    return count;
+}
+
+void un_hide_mutes(const double *block, size_t hop, size_t zeros_before, size_t zeros_after,
+                   double *out) {
     memmove(out, block, hop * sizeof *out);
-    for (size_t probe = SHORTEST_MUTE - 1; probe < hop; probe += SHORTEST_MUTE) {
-        size_t from = probe, to = probe;
-        while (to < hop && out[to] == 0) to++;
-        while (to > probe && from > 0 && out[from - 1] == 0) from--;
-        for (size_t n = from; to - from >= SHORTEST_MUTE && n < to; n++) out[n] = NAN;
+    for (size_t from = 0; from < hop; from++) {
+        size_t run = un_count_zeros(out + from, 1, hop - from);
+        if (run == 0) continue;
+        size_t outside = (from == 0 ? zeros_before : 0) + (from + run == hop ? zeros_after : 0);
+        for (size_t n = 0; run + outside >= UN_SHORTEST_MUTE && n < run; n++) out[from + n] = NAN;
+        from += run;
     }
 }
 

@@ -15,8 +15,13 @@ typedef struct {
 
 /* A block of exact zeros is a muted input, and counts as missing: its `count` comes back 0. */
 un_level un_block_level(const double *block, size_t hop, un_isa isa);
-/* Copies a block of the primary. A run of exact zeros is a muted input, and becomes a gap. */
-void un_hide_mutes(const double *block, size_t hop, double *out);
+enum { UN_SHORTEST_MUTE = 8 };
+/* How many exact zeros there are in a row, from x on in `direction` (1 or -1), up to `most`. */
+size_t un_count_zeros(const double *x, ptrdiff_t direction, size_t most);
+/* Copies a block of the primary. A run of exact zeros is a muted input, and becomes a gap. A run at
+ * an end of the block counts the zeros before or after it too. */
+void un_hide_mutes(const double *block, size_t hop, size_t zeros_before, size_t zeros_after,
+                   double *out);
 /* Blocks older than `memory` fade. One far outside all before it is left out, unless the next is
  * too: a glitch must not set the scale. */
 void un_offset_add(un_offset *offset, un_level block, double memory);

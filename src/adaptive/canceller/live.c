@@ -153,14 +153,15 @@ static void clean_block(un_live *live, double *block) {
     costs.of[UN_LONG] -= head_start(live, primary, present);
     live->belief = un_selector_update(&live->selector, live->belief, costs);
     un_tally_block(&live->tally, live->belief, costs);
-    if (un_selector_blend(&live->selector, live->belief, by_short, live->by_long, present,
+    if (un_selector_blend(&live->selector, live->belief, primary, by_short, live->by_long, present,
                           live->blend))
         un_subtract_scaled(block, live->inlets[0].unit, live->blend, hop);
 }
 
 void un_live_step(un_live *live, const double *blocks, double *previous) {
     size_t hop = live->hop;
-    un_hide_mutes(blocks, hop, live->unmuted);
+    size_t zeros = un_count_zeros(previous + hop - 1, -1, UN_SHORTEST_MUTE);
+    un_hide_mutes(blocks, hop, zeros, 0, live->unmuted);
     if (!push_blocks(live, blocks)) {
         forget(live);
         push_blocks(live, blocks);
@@ -168,6 +169,9 @@ void un_live_step(un_live *live, const double *blocks, double *previous) {
     un_level level = live->inlets[0].level;
     shift_blocks(live->present, PRESENT_BLOCKS, hop);
     un_mark_present(live->unmuted, hop, level, live->present + UN_FRAME_BLOCKS * hop);
+    if (zeros + un_count_zeros(blocks, 1, hop) >=
+        UN_SHORTEST_MUTE) /* It began in the last block. */
+        memset(live->present + UN_FRAME_BLOCKS * hop - zeros, 0, zeros * sizeof(float));
     clean_block(live, previous);
     live->teaches = un_block_teaches(level, hop);
     live->is_muted = level.count == 0;

@@ -27,7 +27,12 @@ static const double *block_of(un_loader *loader, span s, size_t index) {
         for (ptrdiff_t n = first; n < first + hop; n++)
             loader->block[n - first] = n >= 0 && n < s.frames ? s.samples[n] : NAN;
     if (!s.is_primary) return block;
-    un_hide_mutes(block, loader->hop, loader->block);
+    ptrdiff_t end = first + hop;
+    size_t before = first > 0 ? un_count_zeros(s.samples + first - 1, -1, UN_SHORTEST_MUTE) : 0;
+    size_t after = end < s.frames ? un_count_zeros(s.samples + end, 1,
+                                                   un_min(s.frames - end, UN_SHORTEST_MUTE))
+                                  : 0;
+    un_hide_mutes(block, loader->hop, before, after, loader->block);
     return loader->block;
 }
 

@@ -10,6 +10,8 @@
 #include "base/memory.h"
 #include "base/status.h"
 
+static const double CHANCE_DROP_DB = 0.03; /* An unrelated reference may seem to gain this much. */
+
 typedef struct {
     const un_offline_input *input;
     size_t hop;
@@ -113,16 +115,18 @@ static void form_beliefs(canceller *c) {
     }
 }
 
-static un_canceller_findings subtract(canceller *c, double unit, double *cleaned) {
-    size_t hop = c->hop, blocks = c->recording.blocks;
+static un_canceller_findings tally_blocks(const canceller *c) {
     un_selector_tally tally = {0};
-    for (size_t b = 0, at = 0; b < blocks; b++, at += hop) {
+    for (size_t b = 0; b < c->recording.blocks; b++)
         un_tally_block(&tally, c->beliefs[b], c->costs[b]);
-        if (un_selector_blend(&c->selector, c->beliefs[b], c->by_short + at, c->by_long + at,
-                              c->present + at, c->blend))
-            un_subtract_scaled(cleaned + at, unit, c->blend, un_min(hop, c->input->frames - at));
-    }
     return un_tally_findings(&tally);
+}
+
+static void subtract(canceller *c, double unit, double *cleaned) {
+    for (size_t b = 0, at = 0; b < c->recording.blocks; b++, at += c->hop)
+        if (un_selector_blend(&c->selector, c->beliefs[b], c->recording.primary + at,
+                              c->by_short + at, c->by_long + at, c->present + at, c->blend))
+            un_subtract_scaled(cleaned + at, unit, c->blend, un_min(c->hop, c->input->frames - at));
 }
 
 static un_status run(canceller *c, double *cleaned, un_offline_findings *findings,
@@ -143,7 +147,10 @@ static un_status run(canceller *c, double *cleaned, un_offline_findings *finding
     judge(c, UN_UNTOUCHED, NULL);
     UN_TRY(fit_short(c, judge(c, UN_LONG, c->by_long), machine, err));
     form_beliefs(c);
-    findings->filters = subtract(c, unit, cleaned);
+    un_canceller_findings found = tally_blocks(c);
+    if (!(found.mean_drop_db > CHANCE_DROP_DB)) return UN_OK;
+    subtract(c, unit, cleaned);
+    findings->filters = found;
     findings->filters.drift_ppm = c->passes.drift_ppm;
     findings->filters.length = c->passes.tracker.lags * c->hop;
     return UN_OK;

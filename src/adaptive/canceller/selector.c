@@ -79,8 +79,21 @@ un_canceller_findings un_tally_findings(const un_selector_tally *tally) {
                                    .mean_drop_db = 10 / log(10) * tally->drop / blocks};
 }
 
-bool un_selector_blend(un_selector *s, un_ballot belief, const float *by_short,
-                       const float *by_long, const float *present, float *out) {
+/* A knock on the reference alone is predicted into the primary, faster than any belief can turn. */
+static bool is_burst(un_selector *s, const float *primary, const float *estimate) {
+    const double too_loud = 3; /* Times the energy of the primary's loudest recent block. */
+    const un_vector_kernels_f32 *vector = s->stft.vector;
+    float *left = memcpy(s->residual, primary, s->hop * sizeof *left);
+    vector->add_scaled(left, -1, estimate, s->hop);
+    return !(vector->dot(left, left, s->hop) <= too_loud * s->loudest);
+}
+
+bool un_selector_blend(un_selector *s, un_ballot belief, const float *primary,
+                       const float *by_short, const float *by_long, const float *present,
+                       float *out) {
+    const double memory = 0.98;
+    s->loudest =
+        fmax(s->started ? memory * s->loudest : 0, s->stft.vector->dot(primary, primary, s->hop));
     for (int c = 0; c < UN_CANDIDATES; c++)
         if (belief.of[c] < NEGLIGIBLE) belief.of[c] = 0;
     belief = normalised(belief);
@@ -97,5 +110,5 @@ bool un_selector_blend(un_selector *s, un_ballot belief, const float *by_short,
         out[n] = (share[UN_SHORT] + excess[UN_SHORT] * s->easing[n]) * by_short[n] +
                  (share[UN_LONG] + excess[UN_LONG] * s->easing[n]) * by_long[n];
     s->stft.vector->multiply(out, out, present, s->hop);
-    return true;
+    return !is_burst(s, primary, out);
 }

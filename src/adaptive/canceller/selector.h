@@ -19,6 +19,7 @@ typedef struct {
     float *residual, *spectrum;
     float *easing;   /* How much of the last block's blend is left at each sample. */
     un_ballot blend; /* At the end of the last block. */
+    double loudest;  /* The energy of the primary's loudest recent block. */
     bool started;
 } un_selector;
 
@@ -49,8 +50,9 @@ void un_tally_block(un_selector_tally *tally, un_ballot belief, un_ballot costs)
 un_canceller_findings un_tally_findings(const un_selector_tally *tally);
 
 /* Blends one block of the two estimates, easing toward `belief`. A share near 0 or 1 is made exact.
- * Returns false, and leaves `out` alone, if there is nothing to subtract. */
-bool un_selector_blend(un_selector *s, un_ballot belief, const float *by_short,
-                       const float *by_long, const float *present, float *out);
+ * Returns false if there is nothing to subtract, or if that would make a burst. */
+bool un_selector_blend(un_selector *s, un_ballot belief, const float *primary,
+                       const float *by_short, const float *by_long, const float *present,
+                       float *out);
 
 #endif
