@@ -26,7 +26,8 @@ typedef struct entry {
     const char *path;
     bool is_input, is_record;
     struct stat identity;
-    char *final_path, *staged_path; /* NULL unless this is a staged output. */
+    char *final_path, *name_room; /* NULL unless this is a staged output. */
+    char *staged_path;            /* In `name_room`, while the staged file has a name. */
 } entry;
 
 struct un_files {
@@ -186,23 +187,48 @@ un_status un_files_check_output(un_files *files, const char *path, un_error *err
     return vet_output(files, path, resolved, &old, err);
 }
 
+enum { NAME_BYTES = 64, PERMISSIONS = 0777, NEW_FILE = 0666 };
+
+static int folder_length(const entry *e) {
+    return (int)(strrchr(e->final_path, '/') - e->final_path);
+}
+
+/* Creates the staged file under a name of its own, or gives that name to the open one. */
+static bool take_staged_name(entry *e, mode_t mode) {
+    static atomic_uint serial;
+    char open_file[NAME_BYTES];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", e->descriptor);
+    for (;;) {
+        snprintf(e->name_room, (size_t)folder_length(e) + NAME_BYTES, "%.*s/.unnoise-%ld-%u.part",
+                 folder_length(e), e->final_path, (long)getpid(), atomic_fetch_add(&serial, 1));
+        e->staged_path =
+            e->name_room; /* Before the file exists, so that a signal cannot miss it. */
+        if (e->descriptor >= 0) {
+            if (linkat(AT_FDCWD, open_file, AT_FDCWD, e->staged_path, AT_SYMLINK_FOLLOW) == 0)
+                return true;
+        } else {
+            e->descriptor = open(e->staged_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            if (e->descriptor >= 0) return true;
+        }
+        e->staged_path = NULL;
+        if (errno != EEXIST) return false;
+    }
+}
+
+/* Where the system allows, the file has no name until it is whole, so that even a kill leaves none.
+ */
 static un_status stage(un_files *files, entry *e, const char *resolved, mode_t old_mode,
                        un_error *err) {
-    static atomic_uint serial;
-    enum { NAME_BYTES = 64, PERMISSIONS = 0777, NEW_FILE = 0666 };
-    int folder = (int)(strrchr(resolved, '/') - resolved);
-    char *staged = un_pool_take(&files->pool, (size_t)folder + NAME_BYTES, 1);
     e->final_path = un_pool_copy(&files->pool, resolved);
-    if (!staged || !e->final_path) return UN_OUT_OF_MEMORY(err);
+    e->name_room = un_pool_take(&files->pool, strlen(resolved) + NAME_BYTES, 1);
+    if (!e->final_path || !e->name_room) return UN_OUT_OF_MEMORY(err);
     mode_t mode = old_mode ? old_mode & PERMISSIONS : NEW_FILE;
-    do {
-        snprintf(staged, (size_t)folder + NAME_BYTES, "%.*s/.unnoise-%ld-%u.part", folder, resolved,
-                 (long)getpid(), atomic_fetch_add(&serial, 1));
-        e->staged_path = staged; /* Before the file exists, so that a signal cannot miss it. */
-        e->descriptor = open(staged, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (e->descriptor < 0) e->staged_path = NULL;
-    } while (e->descriptor < 0 && errno == EEXIST);
-    if (e->descriptor >= 0 && old_mode) fchmod(e->descriptor, mode);
+#ifdef O_TMPFILE
+    memcpy(e->name_room, resolved, (size_t)folder_length(e) + 1);
+    if (access("/proc/self/fd", X_OK) == 0)
+        e->descriptor = open(e->name_room, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+#endif
+    if ((e->descriptor >= 0 || take_staged_name(e, mode)) && old_mode) fchmod(e->descriptor, mode);
     return UN_OK;
 }
 
@@ -223,7 +249,8 @@ un_status un_files_open_output(un_files *files, const char *path, int *descripto
 /* A network disk may report a failed write only now. */
 static un_status close_staged(entry *e, un_error *err) {
     int descriptor = e->descriptor;
-    if (!e->staged_path || descriptor < 0) return UN_OK;
+    if (!e->final_path || descriptor < 0) return UN_OK;
+    if (!e->staged_path && !take_staged_name(e, 0)) return un_system_failure("write", e->path, err);
     e->descriptor = -1;
     return close(descriptor) == 0 ? UN_OK : un_system_failure("write", e->path, err);
 }
