@@ -81,17 +81,27 @@ typedef struct {
 } claim;
 
 typedef struct {
+    un_pool *pool;
     claim *items; /* NULL while they are counted. */
     size_t count;
 } claims;
 
-static void add_claim(claims *all, const char *path, const char *owner, bool is_output) {
+static void claim_file(claims *all, const char *path, const char *owner, bool is_output) {
     struct stat about;
     if (all->items) {
         if (stat(path, &about) != 0) about = (struct stat){0};
         all->items[all->count] = (claim){path, owner, is_output, about.st_dev, about.st_ino};
     }
     all->count++;
+}
+
+/* The header of a WFDB record stands for its signal file too. */
+static void add_claim(claims *all, const char *path, const char *owner, bool is_output) {
+    claim_file(all, path, owner, is_output);
+    if (!un_is_one_of(un_span_of(un_extension(path)), "hea|")) return;
+    char *signals = un_pool_copy(all->pool, path);
+    if (signals) memcpy(strrchr(signals, '.'), ".dat", sizeof ".dat");
+    if (signals) claim_file(all, signals, owner, is_output);
 }
 
 static void gather_claims(claims *all, const cli_plan *plan, const char *list) {
@@ -120,11 +130,11 @@ static int compare_claims(const void *first, const void *second) {
 }
 
 static un_status check_claims(const cli_plan *plan, const char *list, un_error *err) {
-    claims all = {0};
+    claims all = {.pool = un_files_pool(plan->files)};
     gather_claims(&all, plan, list);
-    all.items = un_pool_take(un_files_pool(plan->files), all.count, sizeof *all.items);
-    if (!all.items) return UN_OUT_OF_MEMORY(err);
-    gather_claims(&all, plan, list);
+    all.items = un_pool_take(all.pool, all.count, sizeof *all.items);
+    if (!all.pool->failed) gather_claims(&all, plan, list);
+    if (all.pool->failed || !all.items) return UN_OUT_OF_MEMORY(err);
     qsort(all.items, all.count, sizeof *all.items, compare_claims);
     for (size_t i = 1; i < all.count; i++) {
         const claim *a = &all.items[i - 1], *b = &all.items[i];

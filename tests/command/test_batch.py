@@ -112,12 +112,21 @@ def test_no_run_replaces_the_input_of_another(unnoise, names):
     assert "the input p1.wav" in unnoise.run("convert", *names, "--out-dir", "out", status=2).message
 
 
+def test_no_run_replaces_the_signal_file_of_another(unnoise, names):
+    (unnoise.folder / "other").mkdir()
+    (unnoise.folder / "other/record.dat").write_text("1\n2\n3\n")
+    unnoise.run("convert", names[0], "-o", "record.hea")
+    refusal = unnoise.run("convert", "record.hea", "other/record.dat", "--out-dir", "out", status=2)
+    assert "would both be written to out/record.dat" in refusal.message
+
+
 def test_ctrl_c_leaves_no_partial_file(unnoise):
     noise = np.random.default_rng(0).standard_normal((1_000_000, 2)).astype(np.float32)
     names, out = [unnoise.write(f"{index}.wav", noise) for index in range(4)], unnoise.folder / "out"
     slow = ["--reference-channel=2", "--method=nlms", "--taps=65536", "--threads=3"]
     with subprocess.Popen([unnoise.program, "cancel", *names, *slow, "--out-dir", out], cwd=unnoise.folder) as child:
-        while child.poll() is None and len(list(out.glob(".*"))) < 3:
+        while child.poll() is None and not out.exists():
             time.sleep(0.01)
+        time.sleep(0.3)
         child.terminate()
     assert (child.returncode, os.listdir(out)) == (-signal.SIGTERM, [])
