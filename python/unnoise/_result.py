@@ -2,7 +2,9 @@
 
 import html
 import os
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._errors import Error, UsageError
@@ -37,9 +39,14 @@ class Result:
         return self._page
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
-        page = self.report()
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(page)
+        """Writes the report, whole or not at all. The name ends in .html, so it is never a recording's."""
+        target = Path(path)
+        if target.suffix.lower() not in (".html", ".htm"):
+            raise UsageError(f'the report is named "{target}"; use a name that ends in .html')
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            staged = Path(folder, target.name)
+            staged.write_text(self.report(), encoding="utf-8")
+            staged.replace(target)
 
     def _repr_html_(self) -> str:
         try:

@@ -134,3 +134,15 @@ def test_no_report_is_made_of_inputs_that_changed(scene):
     assert len(pickle.dumps(result)) < 1.2 * primary.nbytes
     primary[:] = result.cleaned
     assert "have changed" in result._repr_html_()
+
+
+def test_a_saved_report_never_replaces_a_recording(tmp_path):
+    recording = tmp_path / "talk.wav"
+    recording.write_text("precious")
+    result = unnoise.convert(np.arange(100.0), rate=8000)
+    with pytest.raises(unnoise.UsageError, match="html"):
+        result.save_report(recording)
+    result.save_report(tmp_path / "page.html")
+    assert recording.read_text() == "precious"
+    assert (tmp_path / "page.html").read_text(encoding="utf-8") == result.report()
+    assert len(list(tmp_path.iterdir())) == 2
