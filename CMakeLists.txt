@@ -68,20 +68,6 @@ add_library(unnoise STATIC ${library_sources} ${kernel_objects})
 set(library_dependencies PkgConfig::CJSON PkgConfig::SOXR Threads::Threads m)
 target_link_libraries(unnoise PUBLIC ${library_dependencies})
 
-# The job list is gathered from the definitions in src/jobs.
-unnoise_sources(job_sources src/jobs)
-foreach(source ${job_sources})
-  file(STRINGS ${source} found REGEX "^const un_job_definition un_[a-z_]+_job")
-  string(REGEX MATCHALL "un_[a-z_]+_job " found "${found}")
-  foreach(name ${found})
-    string(APPEND job_declarations "extern const un_job_definition ${name};\n")
-    string(APPEND job_addresses "&${name},")
-  endforeach()
-endforeach()
-file(GENERATE OUTPUT generated/job_list.h CONTENT
-     "${job_declarations}static const un_job_definition *const jobs[] = {${job_addresses}};\n")
-target_include_directories(unnoise PRIVATE ${PROJECT_BINARY_DIR}/generated)
-
 # What the front ends add: files and demonstrations.
 unnoise_sources(front_sources src/io src/demo)
 add_library(unnoise_front STATIC ${front_sources})
