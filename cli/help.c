@@ -9,6 +9,7 @@
 #include "io/options.h"
 
 enum { PAGE_WIDTH = 80, OPTION_INDENT = 26, JOB_INDENT = 16 };
+static const double UNTOLD_LIMIT = 1e9;
 
 /* Continues a line that has reached `column`, and wraps at spaces. */
 static void print_wrapped(FILE *to, int column, int indent, const char *text) {
@@ -30,11 +31,18 @@ static void describe_values(un_text *text, const un_option *row) {
             un_text_append(text, "%s%s%s", i ? ", " : ": ", row->choices[i],
                            (double)i == row->def && !row->required ? " (default)" : "");
     } else if (row->type == UN_OPT_COUNT || row->type == UN_OPT_REAL) {
-        un_text_append(text, " (%.10g to %.10g; ", row->min, row->max);
-        if (row->def >= row->min)
-            un_text_append(text, "default %.10g)", row->def);
-        else
-            un_text_append(text, "chosen automatically)");
+        /* A limit that nobody meets is only clutter. The error names it if someone does. */
+        bool has_range = row->max < UNTOLD_LIMIT,
+             has_default = !row->off_by_default && !row->required;
+        if (!has_range && !has_default) return;
+        un_text_append(text, " (");
+        if (has_range)
+            un_text_append(text, "%.10g to %.10g%s", row->min, row->max, has_default ? "; " : "");
+        if (has_default && row->def >= row->min)
+            un_text_append(text, "default %.10g", row->def);
+        else if (has_default)
+            un_text_append(text, "chosen automatically");
+        un_text_append(text, ")");
     }
 }
 

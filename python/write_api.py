@@ -67,7 +67,7 @@ def values_of(option: "Option") -> str:
     if option.kind not in ("count", "real") or math.isinf(option.most):
         return ""
     span = "" if option.most == ANY_COUNT else f"{option.least:.10g} to {option.most:.10g}; "
-    if option.required:
+    if option.required or option.off_by_default:
         return f" ({span.removesuffix('; ')})"
     default = f"default {option.default:.10g}" if option.default >= option.least else "chosen automatically"
     return f" ({span}{default})"

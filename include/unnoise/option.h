@@ -29,6 +29,7 @@ typedef struct {
     un_option_type type;
     char letter; /* The short flag, or 0. */
     bool required;
+    bool off_by_default; /* Without a value nothing is chosen in its place. */
 } un_option;
 
 #endif

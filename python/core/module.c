@@ -49,8 +49,9 @@ PyObject *py_describe_option(const un_option *row) {
     PyObject *choices = PyList_New(0);
     for (size_t i = 0; row->choices && row->choices[i]; i++)
         py_append(&choices, py_text(row->choices[i]));
-    return Py_BuildValue("sszzNdddN", row->name, kinds[row->type], row->help, row->advice, choices,
-                         row->def, row->min, row->max, PyBool_FromLong(row->required));
+    return Py_BuildValue("sszzNdddNN", row->name, kinds[row->type], row->help, row->advice, choices,
+                         row->def, row->min, row->max, PyBool_FromLong(row->required),
+                         PyBool_FromLong(row->off_by_default));
 }
 
 static PyObject *describe_job(const un_job *job) {

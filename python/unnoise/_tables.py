@@ -25,6 +25,7 @@ class Option(NamedTuple):
     least: float
     most: float
     required: bool
+    off_by_default: bool
 
     @property
     def keyword(self) -> str:

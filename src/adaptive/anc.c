@@ -76,6 +76,7 @@ const un_option un_anc_table[] = {
      .value_name = "S",
      .help = "how fast NLMS adapts"},
     {.name = "limit",
+     .off_by_default = true,
      .type = UN_OPT_REAL,
      .offset = offsetof(un_anc_options, limit),
      .def = NAN,

@@ -37,6 +37,7 @@ static const un_option options[] = {
      .help = "what the controller takes the secondary path to be; by default the truth",
      .advice = "The command identify measures one from a recording."},
     {.name = "microphone-noise",
+     .off_by_default = true,
      .type = UN_OPT_REAL,
      .offset = offsetof(anc_settings, microphone_noise),
      .def = NAN,

@@ -36,6 +36,7 @@ static const un_option options[] = {
      .offset = offsetof(un_cancel_settings, suppress),
      .help = "afterwards, lower the steady noise that is left, as the suppress command does"},
     {.name = "lowpass",
+     .off_by_default = true,
      .type = UN_OPT_REAL,
      .offset = offsetof(un_cancel_settings, lowpass),
      .def = NAN,

@@ -14,6 +14,7 @@ static const un_option common_options[] = {
      .help = "a channel to work on: its number from 1, or its label",
      .advice = "Give it again for more channels. The others pass unchanged."},
     {.name = "rate",
+     .off_by_default = true,
      .type = UN_OPT_REAL,
      .offset = offsetof(un_common_settings, rate),
      .def = NAN,
