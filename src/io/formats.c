@@ -102,8 +102,7 @@ static un_status open_by_content(un_files *files, un_input *input, un_source **s
     return un_table_open(files, input, source, err);
 }
 
-un_status un_files_open_source(un_files *files, const char *path, un_source **source,
-                               un_error *err) {
+static un_status open_source(un_files *files, const char *path, un_source **source, un_error *err) {
     *source = NULL;
     if (!is_raw(files, path)) UN_TRY(un_wfdb_open(files, path, source, err));
     if (*source) return UN_OK;
@@ -112,6 +111,13 @@ un_status un_files_open_source(un_files *files, const char *path, un_source **so
     UN_TRY(un_input_open(input, files, path, err));
     if (is_raw(files, path)) return un_raw_open(files, input, source, err);
     return open_by_content(files, input, source, err);
+}
+
+un_status un_files_open_source(un_files *files, const char *path, un_source **source,
+                               un_error *err) {
+    UN_TRY(open_source(files, path, source, err));
+    un_source_note_length((un_file_source *)*source, (*source)->layout.frames);
+    return UN_OK;
 }
 
 static bool is_pipe_or_device(const char *path) {

@@ -44,6 +44,7 @@ static un_status read_packed(un_source *source, double *const *rows, size_t fram
         if (p->frames >= 0)
             un_source_note_early_end(&packed->file, packed->file.position, p->frames, "frames");
         source->layout.frames = packed->file.position;
+        un_source_note_length(&packed->file, packed->file.position);
         break;
     }
     return UN_OK;

@@ -66,6 +66,10 @@ void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promi
             promised, things);
 }
 
+void un_source_note_length(un_file_source *file, int64_t frames) {
+    if (frames == 0) un_note(&file->notes, "It holds no samples.");
+}
+
 double un_source_most_gap_frames(const un_file_source *file, double stored_frames) {
     const double any_file_samples = 0x1p26, times_stored = 100;
     double frame_samples = fmax(1, (double)un_frame_samples(&file->source.layout));

@@ -25,6 +25,7 @@ struct un_file_source {
     un_channel *channel; /* The layout's. */
     un_notes notes;
     un_start start;
+    double rate_doubt;  /* The share by which a rate taken from time stamps may be off, or 0. */
     const char *extras; /* What only its own format can hold, such as "annotations", or NULL. */
     int64_t position;   /* Frames read so far. Rewinding sets it to 0 and does no more. */
     void (*release)(un_file_source *file); /* For what is not in the pool. May be NULL. */
@@ -38,6 +39,8 @@ un_status un_source_set_channels(un_file_source *file, int64_t channels, un_erro
 size_t un_source_frames_left(const un_file_source *file, size_t frames);
 void un_source_note_early_end(un_file_source *file, int64_t found, int64_t promised,
                               const char *things);
+/* For a source whose length is known, or has just become known. */
+void un_source_note_length(un_file_source *file, int64_t frames);
 /* A header alone can claim a gap of any length. This many frames of gaps are believed. */
 double un_source_most_gap_frames(const un_file_source *file, double stored_frames);
 void un_fill_gap(double *row, size_t first_frame, size_t frames, size_t per_frame);

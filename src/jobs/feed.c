@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/layout.h"
 #include "jobs/channels.h"
+#include "jobs/rates.h"
 
 typedef enum { TARGET, REFERENCE, BYSTANDER, ROLE_COUNT } role;
 
@@ -42,7 +43,7 @@ static un_status check_input(const un_feed *feed, const un_source *source, un_er
                        "convert --channel'",
                        source->name);
     double rate = feed->primary->layout.rate;
-    if (rate > 0 && layout->rate > 0 && layout->rate != rate)
+    if (rate > 0 && layout->rate > 0 && un_rate_beside(layout, &feed->primary->layout) != rate)
         return UN_FAIL(err, UN_EDATA, "%s is at %g Hz, but %s is at %g Hz; resample one of them",
                        source->name, layout->rate, feed->primary->name, rate);
     return UN_OK;

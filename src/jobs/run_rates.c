@@ -44,12 +44,11 @@ static un_status run_with_references(un_task *task, bool resamples, un_error *er
     for (uint32_t i = 1; resamples && status == UN_OK && i < task->input_count; i++) {
         un_source *source = task->inputs[i];
         const un_layout *layout = &source->layout;
-        if (!(rate > 0 && layout->rate > 0) || (layout->rate == rate && un_has_one_rate(layout)))
-            continue;
+        double own = un_rate_beside(layout, &task->inputs[0]->layout);
+        if (!(rate > 0 && own > 0) || (own == rate && un_has_one_rate(layout))) continue;
         bool wanted[UN_MAX_CHANNELS];
         for (uint32_t c = 0; c < layout->channels; c++) wanted[c] = !layout->channel[c].auxiliary;
-        status =
-            un_view_open(&task->inputs[i], &task->pool, source, layout->rate, rate, wanted, err);
+        status = un_view_open(&task->inputs[i], &task->pool, source, own, rate, wanted, err);
         if (status == UN_OK) real[i] = source;
     }
     if (status == UN_OK) status = task->definition->run(task, task->settings, err);

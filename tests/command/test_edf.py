@@ -189,3 +189,21 @@ def test_any_array_opens_in_edflib_to_within_half_a_step(unnoise, seed):
         assert np.abs(got - wanted).max() <= 0.501 * span / (h["digital_max"] - h["digital_min"])
         assert h["sample_frequency"] == pytest.approx(rate, rel=1e-9)
     assert frames == 1 or headers[1]["physical_max"] - headers[1]["physical_min"] < 2 * np.ptp(values[:, 1])
+
+
+@pytest.mark.parametrize("limits", [(-8388608, 8388607), (-187470, 187470)])
+def test_status_codes_keep_their_low_bits_in_edf(unnoise, limits):
+    triggers = np.random.default_rng(0).choice([0, 1, 255, 0x8000, 0xFFFF], (4, 50))
+    flags = np.array([[0x1C0000], [0x1D0000], [-0x640000], [0]])
+    status = signal("Status", triggers + flags, pmin=limits[0], pmax=limits[1], dmin=-8388608, dmax=8388607)
+    contents = [signal("Cz", codes(0)), status]
+    name = edf(unnoise.folder / "in.bdf", contents, 3)
+    assert "low 16 bits" in unnoise.run("convert", name, "-o", "out.edf").message
+    assert np.array_equal(edf_codes(unnoise.folder / "out.edf", contents)[1].astype("u2"), triggers)
+    assert np.array_equal(oracle(unnoise.folder / "out.edf")[0][1], triggers.astype("i2").ravel())
+
+
+def test_wide_codes_from_a_table_are_not_rescaled(unnoise):
+    (unnoise.folder / "in.csv").write_text("v,Trigger\n0.5,0\n0.25,1048577\n0.75,3\n0.5,0\n")
+    assert "low 16 bits" in unnoise.run("convert", "in.csv", "--rate", 4, "-o", "out.edf").message
+    assert oracle(unnoise.folder / "out.edf")[0][1].tolist() == [0, 1, 3, 0]

@@ -141,6 +141,28 @@ def test_a_recording_that_stops_early_is_read_that_far(unnoise, stereo, extensio
 def test_an_empty_recording_stays_empty(unnoise, extension):
     unnoise.run("convert", unnoise.write("in.wav", np.zeros((0, 2), np.int16)), "-o", f"out.{extension}")
     assert read(unnoise, f"out.{extension}").shape == (0, 2)
+    assert "no samples" in unnoise.facts("info", f"out.{extension}")["notices"][0]
+
+
+@pytest.mark.parametrize(
+    ("rest", "frames"), [(b"LIST\4\0\0\0INFO", 0), (b"loud" * 50, 100), (bytes(200), 100), (b"", 0)]
+)
+def test_a_data_size_of_zero_is_believed_only_before_another_chunk(unnoise, rest, frames):
+    fields = b"RIFF", 36 + len(rest), b"WAVEfmt ", 16, 1, 1, 8000, 16000, 2, 16, b"data", 0
+    content = struct.pack("<4sI8sIHHIIHH4sI", *fields) + rest
+    for live in ([], ["--stream"]):
+        message = unnoise.run("convert", "-", *live, "-o", "out.raw", input=content).message
+        assert (unnoise.folder / "out.raw").read_bytes() == rest[: 2 * frames]
+        assert ("no samples" in message) == (frames == 0)
+
+
+@pytest.mark.parametrize("back", [100, 2000, 5000])
+def test_damage_near_the_end_is_not_passed_off_as_an_early_end(unnoise, stereo, back):
+    sox(unnoise, stereo, "-b", 16, "in.flac")
+    content = bytearray((unnoise.folder / "in.flac").read_bytes())
+    content[-back : 20 - back] = bytes(20)
+    done = subprocess.run([unnoise.program, "info", "-"], input=content, capture_output=True, check=False)
+    assert b"is damaged" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("rate", [4000, 11025, 48000])

@@ -282,3 +282,65 @@ def test_text_goes_through_pipes_and_a_live_one_is_answered_before_it_ends(unnoi
         early = [live.stdout.readline() for _ in range(300)]
         live.stdin.close()
         assert (b"".join(early) + live.stdout.read()).count(b";ok\n") == 400
+
+
+def stamped(unnoise, name, values, rate, jitter, seed):
+    times = np.arange(len(values)) / rate + np.random.default_rng(seed).uniform(0, jitter, len(values))
+    return save(unnoise, "time,v\n" + "".join(f"{t:.5f},{x}\n" for t, x in zip(times, values, strict=True)), name)
+
+
+@pytest.mark.parametrize("jitter", [0.0005, 0.002])
+def test_rates_that_stamps_cannot_tell_apart_are_one(unnoise, jitter):
+    noise = np.random.default_rng(0).standard_normal(4000)
+    primary = stamped(unnoise, "p.csv", np.convolve(noise, [0.8, 0.3])[:4000], 250, jitter, 1)
+    for reference in (stamped(unnoise, "r.csv", noise, 250, jitter, 2), unnoise.write("r.wav", noise, 250)):
+        assert "resampled" not in unnoise.run("cancel", primary, reference, *SHORT_FILTER, "-o", "o.npy").message
+        assert np.abs(np.load(unnoise.folder / "o.npy")[2000:, 1]).max() < 1e-4
+    faster = stamped(unnoise, "r.csv", noise, 251, jitter, 2)
+    assert "resampled" in unnoise.run("cancel", primary, faster, *SHORT_FILTER, "-o", "o.npy").message
+
+
+def test_stamps_at_twice_the_rate_do_not_drift(unnoise):
+    tone = np.sin(1.1 * np.arange(8000))
+    names = stamped(unnoise, "p.csv", tone[::2], 250, 0.001, 1), stamped(unnoise, "r.csv", tone, 500, 0.001, 2)
+    unnoise.run("cancel", *names, "--method", "nlms", "--taps", 1, "--step", 0.05, "-o", "o.npy")
+    assert np.abs(np.load(unnoise.folder / "o.npy")[2000:3000, 1]).max() < 1e-4
+
+
+def marked(mark, late=None):
+    cells = [f"{1900 + n * n % 97:,}".replace(",", mark) for n in range(3000)]
+    cells[2000] = late or cells[2000]
+    return "a\tb\n" + "".join(f"{cell}\t7\n" for cell in cells)
+
+
+@pytest.mark.parametrize(("mark", "other"), [(",", "point"), (".", "comma")])
+def test_a_mark_that_may_group_thousands_is_told_of_until_a_cell_settles_it(unnoise, mark, other):
+    name = save(unnoise, marked(mark))
+    assert f"--decimal {other}" in unnoise.facts("info", name)["notices"][0]
+    assert read(unnoise, name)[0, 0] == 1.9
+    assert read(unnoise, name, "--decimal", other)[0, 0] == 1900
+    assert not unnoise.facts("info", save(unnoise, marked(mark, f"0{mark}987"))).get("notices")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        marked(",", "987"),
+        marked(".", "987"),
+        marked(",", "12.5"),
+        marked(".", "12,5"),
+        "a\tb\n" + "987\t2\n" * 2000 + "1,002\t3\n",
+    ],
+    ids=range(5),
+)
+def test_a_late_row_that_contradicts_the_mark_is_refused(unnoise, content):
+    assert "--decimal" in unnoise.run("info", save(unnoise, content), status=1).message
+    live = unnoise.run("convert", "-", "--stream", "-o", "o.npy", input=content.encode(), status=1)
+    assert "--decimal" in live.message
+
+
+@pytest.mark.parametrize("short_rows", [2, 90])
+def test_only_one_last_row_may_be_short(unnoise, short_rows):
+    name = save(unnoise, "a,b,c\n" + "0.5,1.5,2\n" * 2000 + "0.5,1.5\n" * short_rows)
+    assert "line 2002" in unnoise.run("convert", name, "-o", "out.csv", status=1).message
+    assert unnoise.files() == [name]

@@ -147,3 +147,13 @@ def test_any_array_opens_in_wfdb_python_to_nine_digits(unnoise, seed):
     assert written.fs == 12.8
     assert np.array_equal(written.p_signal[:, 0], values[:, 0])
     assert np.allclose(written.p_signal, values, rtol=0, atol=3e-9 * np.nanmax(np.abs(values), 0), equal_nan=True)
+
+
+def test_annotations_that_an_output_does_not_replace_are_told_of(unnoise):
+    name = record(unnoise.folder, "in", codes(0, (100, 2)))
+    for stem, annotator in (("in", "atr"), ("out", "atr"), ("out", "qrs")):
+        wfdb.wrann(stem, annotator, np.array([5, 50]), ["N", "V"], write_dir=str(unnoise.folder))
+    message = unnoise.run("convert", name, "-o", "out.hea").message
+    assert "older out.qrs" in message
+    assert "out.atr" not in message
+    assert "older out.atr" in unnoise.run("convert", unnoise.write("p.wav", np.ones(9)), "-o", "out.hea").message

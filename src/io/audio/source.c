@@ -55,7 +55,8 @@ static void note_early_end(un_audio_source *audio) {
         un_note(&audio->packed.file.notes, "It stops early, and was read as far as it goes.");
 }
 
-/* A decoder that fails with the whole file read has only met an early end. */
+/* A decoder that fails with the whole file read may have met an early end, or damage near the end.
+ */
 static un_status check_end(un_audio_source *audio, un_error *err) {
     un_file_source *file = &audio->packed.file;
     bool all_read = lseek(file->input->descriptor, 0, SEEK_CUR) >= file->input->size;
@@ -64,10 +65,18 @@ static un_status check_end(un_audio_source *audio, un_error *err) {
                            (long long)file->position, sf_strerror(audio->library));
     int64_t promised = file->source.layout.frames;
     bool is_estimate = (audio->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
-    if (promised - (is_estimate ? promised / ESTIMATE_ERRS_ONE_IN : 0) > file->position)
+    bool is_short = promised - (is_estimate ? promised / ESTIMATE_ERRS_ONE_IN : 0) > file->position;
+    if (is_short && audio->is_plain)
         un_source_note_early_end(file, file->position, promised, "frames");
+    else if (is_short)
+        un_note(&file->notes, "It is damaged or stops early: %lld of %lld frames could be read.",
+                (long long)file->position, (long long)promised);
+    else if (sf_error(audio->library))
+        un_note(&file->notes, "It is damaged or stops early: %lld frames could be read.",
+                (long long)file->position);
     else
         note_early_end(audio);
+    un_source_note_length(file, file->position);
     return UN_OK;
 }
 

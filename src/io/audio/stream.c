@@ -42,6 +42,16 @@ static void take_wav_format(const uint8_t *body, stream_header *header) {
     header->rate = little(body + 4, 4);
 }
 
+/* Whether a chunk starts at `at`: a name of four characters, and a size that fits before `end`. */
+static un_status find_chunk(un_input *input, int64_t at, int64_t end, bool *found, un_error *err) {
+    uint8_t head[CHUNK_HEAD] = {0};
+    size_t got;
+    UN_TRY(un_input_read(input, at, head, sizeof head, &got, err));
+    *found = at + CHUNK_HEAD + little(head + 4, 4) <= end;
+    for (size_t i = 0; i < 4; i++) *found &= head[i] >= ' ' && head[i] <= '~';
+    return UN_OK;
+}
+
 static un_status read_wav_header(un_input *input, uint32_t riff_bytes, stream_header *header,
                                  un_error *err) {
     int64_t long_length = -1;
@@ -53,7 +63,9 @@ static un_status read_wav_header(un_input *input, uint32_t riff_bytes, stream_he
         uint32_t size = little(head + 4, 4);
         at += CHUNK_HEAD;
         if (memcmp(head, "data", 4) == 0) {
-            bool is_empty = size == 0 && stated_length(riff_bytes) > at; /* Other chunks follow. */
+            int64_t end = CHUNK_HEAD + stated_length(riff_bytes);
+            bool is_empty = false;
+            if (size == 0 && end > at) UN_TRY(find_chunk(input, at, end, &is_empty, err));
             header->bytes = is_empty ? 0 : long_length > 0 ? long_length : stated_length(size);
             header->packing.offset = at;
             break;

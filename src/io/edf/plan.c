@@ -57,6 +57,27 @@ static void name_signal(un_edf_sink *edf, un_edf_header *header, size_t s) {
     if (!fits) un_note(&file->notes, "Labels are cut to 16 characters, and units to 8.");
 }
 
+/* Markers are codes or bit fields, which mean nothing once they are rescaled. */
+static void keep_codes(un_edf_sink *edf, un_edf_header *header, size_t s, double step,
+                       double zero) {
+    un_edf_planned *signal = &edf->signal[s];
+    double full = ldexp(1, 8 * (int)edf->bytes - 1);
+    const un_edf_scale scale = {{-full, full - 1}, {-full, full - 1}};
+    put_scale(header, s, &scale);
+    un_edf_put(header, EDF_UNIT, s, un_span_of(""));
+    signal->pcm = un_edf_samples(&scale, edf->bytes);
+    signal->code_step = step;
+    signal->code_zero = zero;
+    un_note(&edf->hold.file.notes, "Markers keep the low %u bits of their codes, with no scale.",
+            8 * edf->bytes);
+}
+
+/* Recorders store the codes themselves, whatever scale they state. A range such as 0 to 255 that is
+ * spread over all the bits shows that the codes are the physical values. */
+static bool stores_codes(const un_edf_signal *old, const un_channel *channel) {
+    return old && (old->scale.physical[0] < 0 || channel->step == 1);
+}
+
 /* The input's scale stays if it can. Returns whether it had to be widened. */
 static bool scale_signal(un_edf_sink *edf, un_edf_header *header, size_t s) {
     un_edf_planned *signal = &edf->signal[s];
@@ -68,13 +89,20 @@ static bool scale_signal(un_edf_sink *edf, un_edf_header *header, size_t s) {
         signal->pcm = un_edf_samples(&old->scale, edf->bytes);
         return false;
     }
+    bool is_marker = channel->content == UN_HOLDS_MARKERS && channel->untouched;
+    if (is_marker && stores_codes(old, channel)) {
+        keep_codes(edf, header, s, channel->step, channel->zero);
+        return false;
+    }
     un_edf_scale scale =
         un_edf_fit_scale(range, channel, is_usable ? &old->scale : NULL, edf->bytes);
     put_scale(header, s, &scale);
     signal->pcm = un_edf_samples(&scale, edf->bytes);
     bool keeps_steps = fabs(signal->pcm.step / fabs(channel->step) - 1) < 1e-3 ||
                        (range->whole && signal->pcm.step == 1);
-    if (!is_usable && !keeps_steps)
+    if (is_marker && range->whole && !keeps_steps)
+        keep_codes(edf, header, s, 1, 0);
+    else if (!is_usable && !keeps_steps)
         un_note(&edf->hold.file.notes, "Values are rounded to %u bits of each channel's range.",
                 8 * edf->bytes);
     return is_usable;

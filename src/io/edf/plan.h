@@ -9,6 +9,8 @@ typedef struct {
     const un_edf_signal *old; /* In the input, or NULL. */
     bool is_copied;           /* Byte for byte, from `old`. */
     un_pcm pcm;
+    /* Unless the step is 0, what is written is the low bits of (value - zero) / step. */
+    double code_step, code_zero;
     size_t samples, offset; /* In a record. The offset is in bytes. */
 } un_edf_planned;
 

@@ -81,11 +81,21 @@ typedef struct {
     un_pcm_losses losses;
 } record_buffers;
 
+static void reduce_to_codes(const un_edf_planned *signal, double *row, size_t count) {
+    double span = ldexp(1, 8 * (int)signal->pcm.bytes);
+    for (size_t n = 0; n < count; n++) {
+        double code = rint((row[n] - signal->code_zero) / signal->code_step);
+        row[n] = code - span * floor(code / span + 0.5);
+    }
+}
+
 static void encode_frames(un_edf_sink *edf, size_t at, size_t frames, record_buffers *buffers) {
     for (const un_edf_planned *signal = edf->signal; signal < edf->signal + edf->signals;
          signal++) {
         if (signal->is_copied) continue;
         size_t each = edf->hold.per_frame[signal->channel];
+        if (signal->code_step != 0)
+            reduce_to_codes(signal, edf->hold.rows[signal->channel], frames * each);
         const double *row = edf->hold.rows[signal->channel];
         un_pcm_encode(&signal->pcm, &row, 0, frames * each, 1,
                       buffers->new + signal->offset + at *each * edf->bytes, &buffers->losses);

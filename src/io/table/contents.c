@@ -58,6 +58,15 @@ static double mean_step(const un_trend *t) {
     return fabs(t->span + t->jump_span) / (double)(t->span_rows + t->jump_rows);
 }
 
+/* The share by which the mean step may be off: each stretch has two ends, and their stamps stray
+ * as far as the steps differ. */
+static double step_doubt(const un_trend *t) {
+    double stray = t->largest - t->smallest, span = fabs(t->span), jumps = (double)t->jumps;
+    if (has_pauses(t)) return stray * (1 + jumps) / span;
+    double packet = t->jumps ? fabs(t->jump_span) / jumps : 0;
+    return (stray + packet) / (span + fabs(t->jump_span));
+}
+
 static bool advances(const un_trend *t) {
     double moves = (double)(t->rises + t->falls);
     return moves > 0 && (double)t->rises >= MOSTLY * moves && t->span > 0;
@@ -247,6 +256,7 @@ static double find_rate(un_table *table) {
                       (agree ? table->stated_rate == 0 : !is_guess && is_even(&time->trend)));
     if (trusts_time) explain_time(table, time, timed, is_guess && !agree);
     if (trusts_time && stated > 0 && !agree) un_note(notes, "Its heading says %.6g Hz.", stated);
+    if (trusts_time) table->file.rate_doubt = step_doubt(&time->trend);
     if (trusts_time) return timed;
     if (stated > 0)
         un_note(notes, "Its heading gives a rate of %.6g Hz.", stated);

@@ -1,4 +1,4 @@
-/* Finding the separator and the decimal mark. */
+/* Finding the separator. */
 #include <math.h>
 #include <string.h>
 
@@ -175,60 +175,4 @@ un_status un_table_find_separator(un_table *table, un_error *err) {
     table->dialect =
         (un_dialect){given ? separators[given - 1] : best_separator(table), '.', false};
     return !given && table->dialect.separator == ',' ? doubt_comma(table, err) : UN_OK;
-}
-
-typedef struct {
-    size_t only_point, only_comma;
-    un_span either; /* A cell such as 1,234, which both marks can read. */
-    const un_line *either_line;
-    bool doubtful; /* Its column also has plain numbers such as 987. */
-} mark_evidence;
-
-static mark_evidence weigh_marks(const un_table *table) {
-    enum { HAS_EITHER = 1, HAS_PLAIN = 2 };
-    mark_evidence e = {0};
-    uint8_t seen[UN_MAX_COLUMNS] = {0};
-    char separator = table->dialect.separator;
-    for (size_t i = table->first_row; i < table->sampled; i++) {
-        un_span rest = table->sample[i].text, cell;
-        if (un_is_comment(rest)) continue;
-        for (size_t c = 0; c < UN_MAX_COLUMNS && un_next_cell(&rest, separator, &cell); c++) {
-            bool point = un_cell_is_number(cell, '.', separator);
-            bool comma = un_cell_is_number(cell, ',', separator);
-            e.only_point += point && !comma;
-            e.only_comma += comma && !point;
-            if (!point || !comma) continue;
-            size_t column = table->is_series ? 0 : c, length = un_span_length(un_unquote(cell));
-            bool has_mark = un_span_has(cell, ".,");
-            if (has_mark &&
-                (!e.either_line || (un_span_has(cell, ",") && !un_span_has(e.either, ","))))
-                e.either = cell, e.either_line = &table->sample[i];
-            seen[column] |= has_mark ? HAS_EITHER : length >= 2 ? HAS_PLAIN : 0;
-            e.doubtful |= seen[column] == (HAS_EITHER | HAS_PLAIN);
-        }
-    }
-    return e;
-}
-
-un_status un_table_find_mark(un_table *table, un_error *err) {
-    un_dialect *dialect = &table->dialect;
-    if (table->options->decimal) {
-        dialect->mark = table->options->decimal == UN_DECIMAL_COMMA ? ',' : '.';
-        dialect->is_sure = true;
-        return UN_OK;
-    }
-    mark_evidence e = weigh_marks(table);
-    dialect->is_sure = e.only_point || e.only_comma;
-    dialect->mark = e.only_comma > e.only_point ? ',' : '.';
-    if (dialect->is_sure) return UN_OK;
-    /* Semicolons are what spreadsheets use where the comma is the decimal mark. */
-    bool has_comma = e.either_line && un_span_has(e.either, ",");
-    if (has_comma || (!e.either_line && dialect->separator == ';')) dialect->mark = ',';
-    bool in_doubt = has_comma ? e.doubtful || dialect->separator == ','
-                              : e.doubtful && dialect->separator == ';';
-    if (!in_doubt || !e.either_line) return UN_OK;
-    return UN_BAD_FILE(&table->file, err,
-                       "in line %lld, %s may have a decimal mark or a mark for thousands; give "
-                       "--decimal point or --decimal comma",
-                       (long long)e.either_line->number, UN_QUOTE(un_unquote(e.either)));
 }

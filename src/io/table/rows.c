@@ -115,7 +115,7 @@ static un_status explain(const un_table *table, const un_line *line, const findi
                    f->bad_column ? table->columns : table->least_cells);
 }
 
-/* Words, a summary, or a row that was cut off may end a table, but not interrupt it. */
+/* Words, a summary, or one row that was cut off may end a table, but not interrupt it. */
 static un_status take_odd_line(un_rows *rows, const un_line *line, const findings *f,
                                un_error *err) {
     enum { LONGEST_FOOTER = 100 };
@@ -126,7 +126,8 @@ static un_status take_odd_line(un_rows *rows, const un_line *line, const finding
     if (!is_cut && !is_words && !rows->footer) return explain(rows->table, line, f, err);
     if (!rows->footer) explain(rows->table, line, f, &rows->why_footer);
     if (!rows->footer) rows->footer = line->number;
-    return ++rows->footer_lines <= LONGEST_FOOTER
+    rows->footer_rows += f->values > 0 && !f->leads_badly;
+    return ++rows->footer_lines <= LONGEST_FOOTER && rows->footer_rows <= 1
                ? UN_OK
                : UN_FAIL(err, UN_EDATA, "%s", rows->why_footer.text);
 }

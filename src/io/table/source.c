@@ -40,6 +40,7 @@ static un_status parse_rows(un_table *table, size_t frames, size_t *got, un_erro
         bool found;
         UN_TRY(un_rows_next(rows, &found, err));
         if (!found) break;
+        un_table_weigh_marks(table, &rows->line);
         for (size_t c = 0; c < table->columns; c++) {
             double value = rows->line.text.start ? rows->values[c] : NAN;
             if (columns[c]) columns[c][*got] = isfinite(value) ? value : NAN;
@@ -105,7 +106,7 @@ static un_status spool_rows(un_table *table, un_error *err) {
         UN_TRY(un_spool_write(&table->spool, (const double *const *)table->table, got, err));
     }
     table->file.source.layout.frames = table->spool.frames;
-    return UN_OK;
+    return un_table_check_mark(table, true, err);
 }
 
 static un_status read_table(un_source *source, double *const *rows, size_t frames, size_t *got,
@@ -115,6 +116,7 @@ static un_status read_table(un_source *source, double *const *rows, size_t frame
         table->table[c] = table->column[c].channel < 0 ? NULL : rows[table->column[c].channel];
     if (un_input_is_live(table->file.input)) {
         UN_TRY(parse_rows(table, frames, got, err));
+        UN_TRY(un_table_check_mark(table, *got < frames, err));
         if (*got < frames) un_rows_remark(table->rows, &table->file.notes);
     } else {
         *got = un_source_frames_left(&table->file, frames);

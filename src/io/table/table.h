@@ -30,6 +30,16 @@ typedef struct {
     int32_t channel; /* Or -1. */
 } un_column;
 
+/* What the cells tell of the decimal mark. */
+typedef struct {
+    size_t only_point, only_comma;     /* Cells that one mark alone can read. */
+    size_t either_point, either_comma; /* Cells such as 1.234 and 1,234, which both can. */
+    char example[UN_QUOTE_BYTES];      /* One of the latter. */
+    int64_t example_line;
+    bool beside_plain; /* A column has those, and also plain numbers such as 987. */
+    uint8_t seen[UN_MAX_COLUMNS];
+} un_mark_evidence;
+
 typedef struct {
     un_file_source file;
     const un_file_options *options;
@@ -38,6 +48,7 @@ typedef struct {
     size_t first_row;     /* In the sample. */
     const un_line *names; /* Or NULL. */
     un_dialect dialect;
+    un_mark_evidence marks;
     bool is_series;     /* All values of one channel stand on one line. */
     bool blank_is_gap;  /* A line with nothing on it. */
     bool bare_is_gap;   /* A line of separators only. */
@@ -63,6 +74,11 @@ void un_table_read_rate(un_table *table);
 un_status un_table_read_names(un_table *table, un_error *err);
 un_status un_table_type_columns(un_table *table, un_error *err);
 
+/* Where the first lines leave the mark open, later rows are weighed too. The check fails if they
+ * put the reading in doubt, and at the end tells of a reading that nothing has confirmed. */
+void un_table_weigh_marks(un_table *table, const un_line *line);
+un_status un_table_check_mark(un_table *table, bool has_ended, un_error *err);
+
 void un_trend_add(un_column *column, const double *values, size_t count, int64_t first_row);
 /* Sets the content of each column that is a channel. */
 un_status un_table_find_contents(un_table *table, un_error *err);
@@ -83,6 +99,7 @@ typedef struct un_rows {
     int64_t gaps_before;          /* Empty rows that count only if a row follows. */
     int64_t gaps, skipped;        /* So far: empty rows, and comments or repeated headings. */
     int64_t footer, footer_lines; /* The line from which nothing was a row, or 0. */
+    int64_t footer_rows;          /* Those of its lines that start as rows do. */
     un_error why_footer;
 } un_rows;
 

@@ -62,19 +62,32 @@ static bool is_signal_file(const un_wfdb_header *header, const char *name) {
     return false;
 }
 
-static un_status list_annotations(un_wfdb_source *wfdb, un_files *files, DIR *folder,
-                                  un_error *err) {
-    un_span record = un_wfdb_name(wfdb->header.path);
+static DIR *open_folder(const un_wfdb_header *header) {
+    char path[PATH_MAX];
+    un_wfdb_beside(path, header->path, un_span_of("."), "");
+    return opendir(path);
+}
+
+static bool next_annotations(DIR *folder, const un_wfdb_header *header, char path[PATH_MAX]) {
+    un_span record = un_wfdb_name(header->path);
     size_t length = un_span_length(record);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
         if (strncmp(name, record.start, length) != 0 || name + length + 1 != un_extension(name) ||
             un_is_one_of(un_span_of(un_extension(name)), "hea|dat|wav|raw|npy|edf|bdf|") ||
-            is_signal_file(&wfdb->header, name))
+            is_signal_file(header, name))
             continue;
-        char path[PATH_MAX];
-        un_wfdb_beside(path, wfdb->header.path, un_span_of(name), "");
-        if (wfdb->annotations == UN_WFDB_MOST_ANNOTATORS || !holds_annotations(path)) continue;
+        un_wfdb_beside(path, header->path, un_span_of(name), "");
+        if (holds_annotations(path)) return true;
+    }
+    return false;
+}
+
+static un_status list_annotations(un_wfdb_source *wfdb, un_files *files, DIR *folder,
+                                  un_error *err) {
+    char path[PATH_MAX];
+    while (wfdb->annotations < UN_WFDB_MOST_ANNOTATORS &&
+           next_annotations(folder, &wfdb->header, path)) {
         UN_TRY(un_files_protect(files, path, err));
         wfdb->annotation[wfdb->annotations++] = un_pool_copy(wfdb->file.pool, path);
         wfdb->file.extras = "annotations";
@@ -83,11 +96,26 @@ static un_status list_annotations(un_wfdb_source *wfdb, un_files *files, DIR *fo
 }
 
 un_status un_wfdb_find_annotations(un_wfdb_source *wfdb, un_files *files, un_error *err) {
-    char path[PATH_MAX];
-    un_wfdb_beside(path, wfdb->header.path, un_span_of("."), "");
-    DIR *folder = opendir(path);
+    DIR *folder = open_folder(&wfdb->header);
     if (!folder) return UN_OK;
     un_status status = list_annotations(wfdb, files, folder, err);
     closedir(folder);
     return status;
+}
+
+static bool has_annotator(const un_wfdb_source *wfdb, const char *suffix) {
+    for (size_t i = 0; wfdb && i < wfdb->annotations; i++)
+        if (strcmp(un_extension(wfdb->annotation[i]), suffix) == 0) return true;
+    return false;
+}
+
+void un_wfdb_note_older_annotations(un_file_sink *file, const un_wfdb_source *copied) {
+    const un_wfdb_header header = {.path = file->path};
+    DIR *folder = open_folder(&header);
+    if (!folder) return;
+    for (char path[PATH_MAX]; next_annotations(folder, &header, path);)
+        if (!has_annotator(copied, un_extension(path)))
+            un_note(&file->notes, "The older %s was left in place, and may belong to other data.",
+                    un_wfdb_name(path).start);
+    closedir(folder);
 }

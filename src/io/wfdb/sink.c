@@ -216,8 +216,9 @@ static un_status finish_wfdb(un_file_sink *file, un_error *err) {
     put_span(&file->output, wfdb->name);
     UN_TRY(keeps_segments ? write_segments(wfdb, split, err) : write_whole(wfdb, err));
     if (like) put_comments(&file->output, &like->header);
-    /* Annotations count in frames. */
-    return split == 1 ? copy_annotations(wfdb, err) : UN_OK;
+    bool copies = split == 1; /* Annotations count in frames. */
+    un_wfdb_note_older_annotations(file, copies ? like : NULL);
+    return copies ? copy_annotations(wfdb, err) : UN_OK;
 }
 
 const un_writer un_wfdb_writer = {.family = UN_WFDB,

@@ -89,6 +89,9 @@ un_status un_wfdb_open(un_files *files, const char *path, un_source **source, un
 un_status un_wfdb_start_reading(un_wfdb_source *wfdb, un_error *err);
 /* Lists the annotation files beside the header, and shields them. */
 un_status un_wfdb_find_annotations(un_wfdb_source *wfdb, un_files *files, un_error *err);
+/* Tells of annotation files with the output's name, but for those that `copied` (or NULL) replaces.
+ */
+void un_wfdb_note_older_annotations(un_file_sink *file, const un_wfdb_source *copied);
 /* The signals from `first` on that share its file. Returns their end, and their samples a frame. */
 size_t un_wfdb_group(const un_wfdb_header *header, size_t first, int64_t *frame_samples);
 
