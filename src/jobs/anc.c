@@ -182,4 +182,5 @@ const un_job_definition un_anc_job = {
     .groups = {{options, 0}, {un_anc_table + UN_ANC_OWN_ROWS, offsetof(anc_settings, controller)}},
     .settings_size = sizeof(anc_settings),
     .run = run,
+    .one_rate = true,
 };

@@ -104,4 +104,5 @@ const un_job_definition un_refine_apply_job = {
     .groups = {{options, 0}},
     .settings_size = sizeof(settings),
     .run = run,
+    .one_rate = true,
 };

@@ -18,6 +18,7 @@ typedef struct {
     bool is_target[UN_MAX_CHANNELS], is_reference[UN_MAX_CHANNELS];
     uint32_t per_frame[UN_MAX_CHANNELS]; /* Of each run. */
     size_t runs;
+    bool skips_rates; /* Other rates have channels to work on, but the job takes only one. */
     size_t sink_option[UN_MAX_OPTIONS], sinks; /* The main output first. */
     un_collector *collectors;                  /* For each sink, for each run. */
 } plan;
@@ -77,7 +78,8 @@ static un_status find_runs(plan *p, un_error *err) {
             uint32_t own = layout->channel[c].per_frame;
             if (p->is_target[c] && own < below && own > fastest) fastest = own;
         }
-        if (fastest == 0) break;
+        p->skips_rates = fastest > 0 && p->runs > 0 && p->task->definition->one_rate;
+        if (fastest == 0 || p->skips_rates) break;
         p->per_frame[p->runs] = fastest;
     }
     if (!primary->rewind)
@@ -193,6 +195,10 @@ static un_status run_and_merge(const plan *p, un_error *err) {
             un_say(&p->task->verdict, "Only the channels at %.10g Hz went into %s.",
                    un_frame_rate(p->task) * p->per_frame[0], first->real->name);
     }
+    if (p->skips_rates && !collector_of(p, 0, 0)->forwards)
+        un_say(&p->task->verdict,
+               "Only the channels at %.10g Hz were used; the others pass unchanged.",
+               un_frame_rate(p->task) * p->per_frame[0]);
     return UN_OK;
 }
 

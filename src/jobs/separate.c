@@ -240,4 +240,5 @@ const un_job_definition un_separate_job = {
                {un_separator_table + UN_SEPARATOR_LIBRARY_ROWS, offsetof(settings, separator)}},
     .settings_size = sizeof(settings),
     .run = run,
+    .one_rate = true,
 };

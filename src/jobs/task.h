@@ -22,6 +22,7 @@ typedef struct {
     un_option_group groups[UN_MAX_OPTION_GROUPS];
     size_t settings_size;
     un_status (*run)(un_task *task, void *settings, un_error *err);
+    bool one_rate; /* Its options mean something else at another rate, so it runs at one only. */
 } un_job_definition;
 
 /* The row for -o, whose field is a `un_sink *output`. */

@@ -207,3 +207,12 @@ def test_wide_codes_from_a_table_are_not_rescaled(unnoise):
     (unnoise.folder / "in.csv").write_text("v,Trigger\n0.5,0\n0.25,1048577\n0.75,3\n0.5,0\n")
     assert "low 16 bits" in unnoise.run("convert", "in.csv", "--rate", 4, "-o", "out.edf").message
     assert oracle(unnoise.folder / "out.edf")[0][1].tolist() == [0, 1, 3, 0]
+
+
+def test_a_source_is_removed_at_one_rate_only(unnoise):
+    fast, slow = codes(0, (2, 20, 200)), codes(1, (2, 20, 50))
+    contents = [signal("mix", a + k * b) for a, b in (fast, slow) for k in (1, -2)]
+    name = edf(unnoise.folder / "in.edf", contents)
+    assert "others pass unchanged" in unnoise.run("separate", name, "--remove", 1, "-o", "out.edf").message
+    after = edf_codes(unnoise.folder / "out.edf", contents)
+    assert [np.array_equal(new, s["codes"]) for new, s in zip(after, contents, strict=True)] == [0, 0, 1, 1]
