@@ -149,18 +149,19 @@ static bool exists(const char *path) {
     return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
 }
 
-static bool header_names(const char *header_path, const char *path) {
+static bool header_names(const char *header_path, const char *path, bool *lacked_memory) {
     un_pool pool = {0};
     un_wfdb_header header;
     bool found = false;
     if (un_wfdb_read_header(&header, header_path, &pool, NULL) == UN_OK)
         for (size_t s = 0; header.signal && s < header.signals; s++)
             found |= strcmp(header.signal[s].file, un_wfdb_name(path).start) == 0;
+    *lacked_memory = pool.failed;
     un_pool_free(&pool);
     return found;
 }
 
-static bool find_header(const char *path, char header_path[PATH_MAX]) {
+static bool find_header(const char *path, char header_path[PATH_MAX], bool *lacked_memory) {
     un_span name = un_wfdb_name(path), extension = un_span_of(un_extension(path));
     bool is_header = un_is_one_of(extension, "hea|");
     if (strcmp(path, "-") == 0) return false;
@@ -171,12 +172,14 @@ static bool find_header(const char *path, char header_path[PATH_MAX]) {
     un_wfdb_beside(header_path, path, name, ".hea");
     /* A sound file or EDF that a header describes says more about itself. */
     return exists(header_path) && !un_is_one_of(extension, "wav|edf|") &&
-           (un_is_one_of(extension, "dat|") || header_names(header_path, path));
+           (un_is_one_of(extension, "dat|") || header_names(header_path, path, lacked_memory));
 }
 
 un_status un_wfdb_open(un_files *files, const char *path, un_source **source, un_error *err) {
     char header_path[PATH_MAX];
-    if (!find_header(path, header_path)) return UN_OK;
+    bool lacked_memory = false;
+    if (!find_header(path, header_path, &lacked_memory))
+        return lacked_memory ? UN_OUT_OF_MEMORY(err) : UN_OK;
     un_pool *pool = un_files_pool(files);
     un_input *input = un_pool_take(pool, 1, sizeof *input);
     if (input) input->name = un_pool_copy(pool, header_path);
