@@ -76,14 +76,21 @@ un_series un_project_series(un_feed *feed, const un_segment_method *method,
     return series;
 }
 
+static const double LEAST_TOLD_DB = 0.01;
+
 un_status un_project_finish(un_outlet *outlet, const char *method, un_error *err) {
     un_verdict *verdict = &outlet->feed->task->verdict;
     UN_TRY(un_outlet_finish(outlet, err));
     un_fact(verdict, "method", cJSON_CreateString(method));
-    if (un_outlet_changed(outlet))
-        un_say(verdict, "Removed %.3g dB of the input's power.", un_outlet_removed_db(outlet));
-    else
+    double removed = un_outlet_removed_db(outlet);
+    if (!un_outlet_changed(outlet))
         un_say(verdict, "Nothing was removed: the output is the input, unchanged.");
+    else if (fabs(removed) < LEAST_TOLD_DB)
+        un_say(verdict, "The input's power changed by less than %g dB.", LEAST_TOLD_DB);
+    else if (removed < 0)
+        un_say(verdict, "The output has %.3g dB more power than the input.", -removed);
+    else
+        un_say(verdict, "Removed %.3g dB of the input's power.", removed);
     return UN_OK;
 }
 

@@ -51,6 +51,32 @@ def test_impulses_are_counted_and_repaired(unnoise):
     assert factor(series, samples, output) > 14
 
 
+@pytest.mark.parametrize(("period", "jitter", "swing"), [(100, 0, 0), (100, 1, 0), (73.4, 0, 2)])
+def test_a_regular_train_of_pulses_is_signal(unnoise, period, jitter, swing):
+    rng, places = np.random.default_rng(3), np.arange(20, 2990, period).astype(int)
+    series = swing * np.sin(2 * np.pi * np.arange(3000) / 100)
+    places += rng.integers(-jitter, jitter + 1, len(places))
+    series[places] += 10
+    samples = series + 0.1 * rng.standard_normal(3000)
+    output, _ = clean(unnoise, samples)
+    np.testing.assert_allclose(output[places], series[places], atol=0.5)
+    assert factor(series, samples, output) > 2
+
+
+def test_impulses_between_regular_pulses_are_repaired(unnoise):
+    rng, series = np.random.default_rng(3), np.tile(np.r_[10.0, np.zeros(99)], 30)
+    samples = series + 0.1 * rng.standard_normal(3000)
+    samples[100 * rng.choice(30, 12, replace=False) + rng.integers(10, 90, 12)] += rng.choice([-8, 8], 12)
+    output, found = clean(unnoise, samples)
+    assert found["impulses"] == pytest.approx(12, abs=2)
+    np.testing.assert_allclose(output, series, atol=0.5)
+
+
+def test_a_tiny_change_of_power_is_not_given_a_sign(unnoise):
+    samples = np.tile(np.r_[10.0, np.zeros(99)], 30) + 0.001 * np.random.default_rng(3).standard_normal(3000)
+    assert "changed by less than 0.01 dB" in clean(unnoise, samples)[1]["verdict"]
+
+
 def test_coloured_bursts_are_removed(unnoise):
     series = ecg(6000)[0]
     samples = series + series.std() / 3 * muscle(6000)

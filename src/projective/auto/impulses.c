@@ -7,6 +7,7 @@
 
 #include "projective/auto/predict.h"
 #include "projective/auto/quantile.h"
+#include "projective/auto/trains.h"
 
 enum { NEIGHBOURS = 60, SIDE = UN_PREDICT_SIDE, FEWEST = 3, STRETCH = 24 };
 /* Errors are counted in spreads. */
@@ -18,6 +19,7 @@ typedef struct {
     double *given, *errors;
     un_prediction *predictions;
     uint32_t *places;
+    bool *is_in_train;
     bool *stale;           /* Whether a sample's prediction is out of date. */
     double *least_spreads; /* For each stretch. */
 } mender;
@@ -107,6 +109,21 @@ static void flag(const mender *m, double limit) {
     }
 }
 
+/* The samples beside a pulse may be part of it. */
+static void restore_trains(const mender *m) {
+    un_record *record = m->record;
+    double *heights = m->errors;
+    for (size_t n = 0; n < record->frames; n++)
+        heights[n] = record->state[n] == UN_SAMPLE_IMPULSE ? m->given[n] - record->x[n] : 0;
+    un_mark_trains(heights, record->frames, m->is_in_train);
+    for (size_t n = 0; n < record->frames; n++) {
+        if (!m->is_in_train[n]) continue;
+        for (size_t i = n - un_min(n, SIDE); i < un_min(record->frames, n + SIDE + 1); i++)
+            if (record->state[i] == UN_SAMPLE_IMPULSE)
+                record->state[i] = UN_SAMPLE_KNOWN, record->x[i] = m->given[i];
+    }
+}
+
 static un_status mend(mender *m, un_error *err) {
     memcpy(m->given, m->record->x, m->record->frames * sizeof *m->given);
     memset(m->stale, true, m->record->frames * sizeof *m->stale);
@@ -118,6 +135,7 @@ static un_status mend(mender *m, un_error *err) {
         if (round == 0 && !has_impulses(m)) break;
         flag(m, FLAGGED_ABOVE[round]);
     }
+    restore_trains(m);
     return UN_OK;
 }
 
@@ -129,6 +147,7 @@ un_status un_mend_impulses(un_record *record, un_error *err) {
                 .errors = un_record_doubles(record, &pool),
                 .predictions = un_pool_take(&pool, record->frames, sizeof *m.predictions),
                 .places = un_pool_take(&pool, record->frames, sizeof *m.places),
+                .is_in_train = un_pool_take(&pool, record->frames, sizeof *m.is_in_train),
                 .stale = un_pool_take(&pool, record->frames + SIDE, sizeof *m.stale)};
     return un_finish_stage(&pool, pool.failed ? UN_OUT_OF_MEMORY(err) : mend(&m, err));
 }

@@ -5,7 +5,8 @@
 #include "projective/auto/record.h"
 
 /* Marks the impulses, and puts a prediction in their place and in that of each short gap. Spikes
- * that are very few, or that similar places have too, are taken to belong to the signal. */
+ * that are very few, that similar places have too, or that form a regular train, are taken to
+ * belong to the signal. */
 un_status un_mend_impulses(un_record *record, un_error *err);
 
 #endif
