@@ -6,6 +6,11 @@
 #include "jobs/dehum.h"
 
 static const double DRIFTING = 0.001; /* A range of frequency worth telling, over its mean. */
+static const double HIGHEST_LEVEL_DB = 150;
+
+static double level_db(const un_hum_family *family) {
+    return fmin(10 * log10(family->power / family->rest), HIGHEST_LEVEL_DB);
+}
 
 static void record(const un_dehum_run *run, const un_hum_family *family, cJSON *lines) {
     un_verdict *verdict = &run->outlet.feed->task->verdict;
@@ -19,7 +24,7 @@ static void record(const un_dehum_run *run, const un_hum_family *family, cJSON *
     un_fact_in(verdict, line, "lowest_hz", cJSON_CreateNumber(family->lowest / speed_up));
     un_fact_in(verdict, line, "highest_hz", cJSON_CreateNumber(family->highest / speed_up));
     un_fact_in(verdict, line, "harmonics_hz", cJSON_CreateDoubleArray(harmonics, count));
-    un_fact_in(verdict, line, "level_db", cJSON_CreateNumber(10 * log10(family->share)));
+    un_fact_in(verdict, line, "level_db", cJSON_CreateNumber(level_db(family)));
     un_fact_in(verdict, line, "mains",
                cJSON_CreateBool(un_hum_is_mains(&run->plan, family->frequency)));
     un_fact_in(verdict, line, "removed", cJSON_CreateBool(family->fate == UN_HUM_REMOVED));
@@ -39,10 +44,11 @@ static void describe(const un_hum_plan *plan, const un_hum_family *family, un_te
                        family->highest / plan->speed_up);
     if (lines > 1) un_text_append(text, ", %zu harmonics", lines);
     if (aliases) un_text_append(text, ", %zu aliased", aliases);
-    if (family->share < 0.5)
-        un_text_append(text, ", %.0f dB below the signal", -10 * log10(family->share));
+    double level = round(level_db(family));
+    if (level == 0)
+        un_text_append(text, ", as strong as the rest");
     else
-        un_text_append(text, ", most of the signal's power");
+        un_text_append(text, ", %.0f dB %s the rest", fabs(level), level < 0 ? "below" : "above");
     if (family->has_steps) un_text_append(text, ", with steps in its level");
 }
 
@@ -58,7 +64,10 @@ static void say_family(const un_dehum_run *run, const un_hum_family *family) {
     if (text.failed)
         verdict->failed = true;
     else if (family->fate == UN_HUM_REMOVED)
-        un_say(verdict, "Removed %s.", text.data);
+        un_say(verdict, "Removed %s.%s", text.data,
+               run->plan.named || un_hum_is_mains(&run->plan, family->frequency)
+                   ? ""
+                   : " If it is wanted, --lines mains keeps it.");
     else
         un_say(verdict, "Left %s. %s; --frequency %.4g removes it.", text.data,
                reasons[family->fate], family->frequency / run->plan.speed_up);

@@ -85,6 +85,45 @@ def test_a_line_in_sensor_data_stays_unless_named(unnoise, rng, hertz):
     assert removed(facts) == [pytest.approx(hertz, rel=1e-4)]
 
 
+def machine(rng, hertz, harmonics):
+    lines = sum(tone(k * hertz, 20000, 1000) / k for k in range(1, harmonics + 1))
+    return lines + 0.05 * rng.standard_normal(len(lines))
+
+
+@MODES
+@pytest.mark.parametrize(("hertz", "harmonics"), [(24.8, 5), (25, 5), (29.7, 4), (20, 6), (10, 11)])
+def test_a_machines_harmonic_is_not_mains(unnoise, rng, mode, hertz, harmonics):
+    samples = machine(rng, hertz, harmonics)
+    out, facts = unnoise.clean("dehum", [samples], *mode, rate=1000)
+    assert removed(facts) == []
+    assert out.tobytes() == samples.tobytes()
+
+
+@pytest.mark.parametrize(("hertz", "harmonics", "mains"), [(10, 1, 60), (23, 5, 50), (24.5, 1, 50)])
+def test_mains_beside_a_machine_is_removed(unnoise, rng, hertz, harmonics, mains):
+    clean = machine(rng, hertz, harmonics)
+    out, facts = unnoise.clean("dehum", [clean + 0.5 * tone(mains, len(clean), 1000)], rate=1000)
+    assert removed(facts) == [pytest.approx(mains, abs=0.05)]
+    assert snr_db(clean, out) > 30
+
+
+@MODES
+def test_a_pure_note_that_is_all_of_the_signal_stays(unnoise, rng, mode):
+    fork = tone(440, 25 * RATE) + 0.003 * rng.standard_normal(25 * RATE)
+    out, facts = unnoise.clean("dehum", [fork], *mode)
+    assert out.tobytes() == fork.tobytes()
+    assert "held note" in facts["verdict"]
+
+
+@pytest.mark.parametrize("level", [-10, 0, 10])
+def test_a_whistle_is_measured_against_the_rest_and_can_be_kept(unnoise, rng, level):
+    samples = unit(voice(rng, LENGTH)) + 10 ** (level / 20) * unit(tone(1207, LENGTH))
+    _, facts = unnoise.clean("dehum", [samples])
+    assert facts["lines"][0]["level_db"] == pytest.approx(level, abs=0.3)
+    assert "--lines mains keeps it" in facts["verdict"]
+    assert unnoise.clean("dehum", [samples], "--lines", "mains")[0].tobytes() == samples.tobytes()
+
+
 def test_an_offset_stays_and_the_start_does_not_ring(unnoise, rng):
     eeg = 61000 + 10 * pink(rng, 7500) + np.linspace(0, 900, 7500)
     out, facts = unnoise.clean("dehum", [eeg + 300 * hum(rng, 7500, 250, 60, 3)], rate=250)

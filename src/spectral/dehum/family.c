@@ -19,7 +19,7 @@ static const double STEADY_LEVEL = 0.6, MACHINE_LEVEL = 0.8;
 /* How long a line must last to be taken for hum when it is not there throughout, and for no note
  * when its level varies. */
 static const double LEAST_MAINS_SECONDS = 2, LEAST_OTHER_SECONDS = 7, LONGEST_NOTE_SECONDS = 15;
-static const double LEAST_SHARE = 1e-10;
+static const double LEAST_POWER = 1e-10;
 
 void un_family_fitter_init(un_family_fitter *fitter, un_arena *arena, const un_hum_plan *plan,
                            size_t most) {
@@ -130,6 +130,18 @@ static void fit_between(un_family_fitter *f, size_t from, size_t to) {
     join_piece(f, first, has_hum);
 }
 
+static void measure_powers(un_family_fitter *f) {
+    const un_vector_kernels_f32 *vector = un_vector_f32(f->fit.plan.isa);
+    const float *samples = f->whole.samples;
+    size_t count = f->whole.count;
+    for (size_t n = 0; n < count; n++) {
+        f->hum[n] = isnan(samples[n]) ? 0 : f->hum[n];
+        f->piece[n] = isnan(samples[n]) ? 0 : samples[n] - f->hum[n];
+    }
+    f->family.power = vector->dot(f->hum, f->hum, count) / (double)count;
+    f->family.rest = vector->dot(f->piece, f->piece, count) / (double)count;
+}
+
 static bool fit_whole(un_family_fitter *f) {
     const un_hum_fit *fit = &f->fit;
     size_t count = f->whole.count;
@@ -142,10 +154,10 @@ static bool fit_whole(un_family_fitter *f) {
     f->family.frequency = f->turns / f->seconds;
     f->family.lowest = fmin(f->family.lowest, f->family.frequency);
     f->family.highest = fmax(f->family.highest, f->family.frequency);
-    for (size_t n = 0; n < count; n++) f->hum[n] = isnan(f->whole.samples[n]) ? 0 : f->hum[n];
-    f->family.share = un_vector_f32(fit->plan.isa)->dot(f->hum, f->hum, count) / (double)count;
+    measure_powers(f);
+    f->may_be_a_note |= un_hum_is_lone_note(f->family.frequency, f->family.power, f->family.rest);
     f->family.fate = un_hum_fate_of(&fit->plan, f->family.frequency, f->may_be_a_note);
-    return f->family.share > LEAST_SHARE && isfinite(f->family.share);
+    return f->family.power > LEAST_POWER && isfinite(f->family.power);
 }
 
 /* The track, a little smoothed, at a place that counts its points. */

@@ -11,6 +11,8 @@ static const double SAME_FAMILY = 0.01;
 static const double TOLERANCE = 0.012, GRID_TOLERANCE = 0.004, NAMED_TOLERANCE = 0.03;
 static const double SLOWEST_NAMED_HZ = 40, MIRROR_HZ = 2, COLLISION_HZ = 0.3;
 static const double LOWEST_SOUND_RATE = 8000, CONCERT_PITCH = 440, IN_TUNE_SEMITONES = 0.15;
+static const double LONE_NOTE_POWER = 100; /* Over that of the rest. */
+static const double LIKE_POWER = 0.1;
 
 const double un_mains_hz[2] = {50, 60};
 const char *const un_hum_line_choices[] = {"auto", "mains", "all", NULL};
@@ -147,6 +149,10 @@ bool un_hum_is_note_like(double frequency, const bool *is_clear) {
     return un_hum_is_in_tune(frequency) && count_clear(is_clear) > 1;
 }
 
+bool un_hum_is_lone_note(double frequency, double power, double rest) {
+    return un_hum_is_in_tune(frequency) && power > LONE_NOTE_POWER * rest;
+}
+
 un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_be_a_note) {
     if (plan->named)
         return un_hum_is_named(plan, frequency) ? UN_HUM_REMOVED : UN_HUM_NOT_ASKED_FOR;
@@ -159,6 +165,21 @@ un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_b
     return plan->is_sound && may_be_a_note ? UN_HUM_MAY_BE_A_NOTE : UN_HUM_REMOVED;
 }
 
+bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, size_t order) {
+    return !plan->named && un_hum_is_mains(plan, frequency) &&
+           un_hum_fate_of(plan, frequency / (double)order, false) != UN_HUM_REMOVED;
+}
+
+/* On a grid's own frequency more proof is needed: hum at 60 Hz may lie beside a response to a light
+ * that flickers at 10 Hz, but a machine at 10 Hz has lines at 50 or 70 Hz too. */
+bool un_hum_is_in_comb(const un_hum_plan *plan, double frequency, size_t order,
+                       const double *power) {
+    double own = power[order - 1], beside = fmax(power[order - 2], power[order]);
+    if (!(own > 0)) return false;
+    if (!un_hum_is_grid_frequency(plan, frequency)) return power[0] > LIKE_POWER * own;
+    return power[0] > own && beside > LIKE_POWER * own;
+}
+
 void un_hum_findings_add(un_hum_findings *findings, const un_hum_family *family) {
     for (size_t i = 0; i < findings->count; i++) {
         un_hum_family *known = &findings->families[i];
@@ -167,11 +188,12 @@ void un_hum_findings_add(un_hum_findings *findings, const un_hum_family *family)
             family->frequency > known->highest + slack)
             continue;
         known->sightings += family->sightings;
-        known->frequency += (family->frequency - known->frequency) * (double)family->sightings /
-                            (double)known->sightings;
+        double weight = (double)family->sightings / (double)known->sightings;
+        known->frequency += weight * (family->frequency - known->frequency);
+        known->power += weight * (family->power - known->power);
+        known->rest += weight * (family->rest - known->rest);
         known->lowest = fmin(known->lowest, family->lowest);
         known->highest = fmax(known->highest, family->highest);
-        known->share = fmax(known->share, family->share);
         known->has_steps |= family->has_steps;
         for (size_t k = 0; k < UN_HUM_HARMONICS; k++)
             known->has_harmonic[k] |= family->has_harmonic[k];

@@ -85,6 +85,8 @@ bool un_hum_is_mains_like(const un_hum_plan *plan, const bool *is_clear);
 /* Whether a line is on the musical scale; and whether it also has harmonics. */
 bool un_hum_is_in_tune(double frequency);
 bool un_hum_is_note_like(double frequency, const bool *is_clear);
+/* Whether a line is on the scale, and nearly all of the signal: a tuning fork, say. */
+bool un_hum_is_lone_note(double frequency, double power, double rest);
 
 typedef enum {
     UN_HUM_REMOVED,
@@ -95,10 +97,17 @@ typedef enum {
 
 un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_be_a_note);
 
+/* Whether a line would be removed as mains, while one `order` times slower would be left. */
+bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, size_t order);
+/* Whether it is that line's harmonic, given power[k - 1] for the harmonics up to `order` + 1. */
+bool un_hum_is_in_comb(const un_hum_plan *plan, double frequency, size_t order,
+                       const double *power);
+
 /* A family that was found. Frequencies are on the plan's clock. */
 typedef struct {
     double frequency, lowest, highest;
-    double share; /* Its power, over that of the channel above 10 Hz. */
+    double power;
+    double rest; /* The power of the channel above 10 Hz without it, in the same unit. */
     bool has_harmonic[UN_HUM_HARMONICS];
     bool has_steps;   /* Sudden changes of level. */
     size_t sightings; /* The stretches and channels that were merged into this. */

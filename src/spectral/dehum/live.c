@@ -16,6 +16,7 @@
 enum { TRACKERS = 5 /* The first is kept for the nominal frequencies. */, PIECE = 128 };
 enum { FLAT_RUN = 8, LEVEL_HOPS = 64 };
 static const double CORNER_HZ = 3;
+static const double RIPPLE = 1e-5; /* What a tracker adds beside its line, over its power. */
 
 struct un_dehummer {
     un_object object;
@@ -25,7 +26,8 @@ struct un_dehummer {
     un_hum_findings findings;
 
     un_running_level level;
-    double power; /* Of the scout's input, in units. */
+    double power;      /* Of the scout's input, in units. */
+    size_t power_hops; /* That it is the mean of. A family that is found starts it anew. */
     un_high_pass filter;
     double last;  /* The last sample that was not a gap, or NaN. */
     size_t equal; /* How many before it were the same. */
@@ -79,7 +81,7 @@ UN_DEFINE_OBJECT(un_dehummer, &kind)
 static void forget(un_dehummer *d) {
     un_scout_reset(&d->scout);
     for (size_t i = 0; i < TRACKERS; i++) d->trackers[i].state = UN_HUM_TRACKER_IDLE;
-    d->power = 0;
+    d->power = 0, d->power_hops = 0;
 }
 
 void un_dehummer_reset(un_dehummer *dehummer) {
@@ -100,13 +102,41 @@ static void start(un_dehummer *d, un_hum_tracker *t, double frequency) {
     un_scout_ignore(&d->scout, frequency);
 }
 
+static double power_left_by(const un_hum_tracker *t) {
+    bool is_left = t->state == UN_HUM_TRACKER_FOUND && !is_removing(t);
+    return is_left ? un_hum_tracker_describe(t).power : 0;
+}
+
+static double power_left(const un_dehummer *d) {
+    double sum = 0;
+    for (size_t i = 0; i < TRACKERS; i++) sum += power_left_by(&d->trackers[i]);
+    return sum;
+}
+
+/* The ripple of a line that is left is heard by the others, but is not in the output. */
+static void drop_ripples(un_dehummer *d) {
+    double least = RIPPLE * power_left(d);
+    for (un_hum_tracker *t = d->trackers + 1; least > 0 && t < d->trackers + TRACKERS; t++)
+        if (t->state != UN_HUM_TRACKER_IDLE && un_hum_tracker_describe(t).power < least)
+            t->state = UN_HUM_TRACKER_IDLE;
+}
+
 static void note_findings(un_dehummer *d) {
-    for (const un_hum_tracker *t = d->trackers; t < d->trackers + TRACKERS; t++) {
+    double output = d->power + power_left(d);
+    for (un_hum_tracker *t = d->trackers; t < d->trackers + TRACKERS; t++) {
+        t->rest_power = fmax(d->power, output - power_left_by(t));
         if (t->state != UN_HUM_TRACKER_FOUND) continue;
         un_hum_family family = un_hum_tracker_describe(t);
-        family.share /= family.share + d->power;
-        if (family.share > 0) un_hum_findings_add(&d->findings, &family);
+        if (family.power > 0) un_hum_findings_add(&d->findings, &family);
     }
+}
+
+static void drop_overtone(un_dehummer *d) {
+    un_hum_tracker *nominal = d->trackers;
+    for (const un_hum_tracker *t = nominal + 1; t < d->trackers + TRACKERS; t++)
+        if (nominal->state != UN_HUM_TRACKER_IDLE && t->state != UN_HUM_TRACKER_IDLE &&
+            un_hum_tracker_is_overtone(nominal, t))
+            nominal->state = UN_HUM_TRACKER_IDLE;
 }
 
 static void send_trackers(un_dehummer *d) {
@@ -127,8 +157,11 @@ static void scout_hop(un_dehummer *d) {
     if (un_running_level_add(&d->level, d->hop, hop)) forget(d);
     un_convert_f64(d->plan.isa)->to_float(d->scaled, d->hop, 0, 1 / d->level.unit, hop);
     double power = un_vector_f32(d->plan.isa)->dot(d->scaled, d->scaled, hop) / (double)hop;
-    d->power += (power - d->power) / LEVEL_HOPS;
+    d->power_hops = un_min(d->power_hops + 1, LEVEL_HOPS);
+    d->power += (power - d->power) / (double)d->power_hops;
     if (!un_scout_hear(&d->scout, d->scaled)) return;
+    drop_overtone(d);
+    drop_ripples(d);
     note_findings(d);
     send_trackers(d);
 }
@@ -159,7 +192,8 @@ static void feed_trackers(un_dehummer *d, const double *rest, size_t count) {
     for (un_hum_tracker *t = d->trackers; t < d->trackers + TRACKERS; t++) {
         if (t->state == UN_HUM_TRACKER_IDLE) continue;
         const double *filtered = d->hop + d->position;
-        if (t->state == UN_HUM_TRACKER_TRYING) {
+        bool is_on_trial = t->state == UN_HUM_TRACKER_TRYING;
+        if (is_on_trial) {
             un_convert_f64(d->plan.isa)
                 ->subtract(own, rest, d->level.unit, t->hum + t->position, count);
             filter(&t->filter, own, own, count);
@@ -168,6 +202,7 @@ static void feed_trackers(un_dehummer *d, const double *rest, size_t count) {
         for (size_t n = 0; n < count; n++) t->rest[t->position + n] = (float)(filtered[n] * scale);
         t->position += count;
         if (t->position == t->hop) un_hum_tracker_step(t);
+        if (is_on_trial && t->state == UN_HUM_TRACKER_FOUND) d->power_hops = 0;
     }
 }
 

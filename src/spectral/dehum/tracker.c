@@ -14,7 +14,7 @@ static const double LEAST_STEP = 0.3, STEP_SIGNIFICANCE = 4, MOST_ROW_WEIGHT = 8
 static const float FULL_GAIN = 0.1F, CLEAR_SHARE = 0.15F, MACHINE_LEVEL = 0.75F;
 static const float EXPECTED_GAIN = 0.4F, OTHER_GAIN = 1.5F, LEAST_GAIN = 0.03F;
 static const double SETTLING_SECONDS = 0.5, EXPECTED_SECONDS = 0.8, OTHER_SECONDS = 3.5;
-static const double LONGEST_NOTE_SECONDS = 15;
+static const double LONGEST_NOTE_SECONDS = 15, IN_STEP_HZ = 0.02;
 
 static double row_seconds(const un_hum_tracker *t) { return (double)t->hop / t->plan->rate; }
 
@@ -151,7 +151,8 @@ static void judge(un_hum_tracker *t) {
         return;
     }
     if (t->state == UN_HUM_TRACKER_FOUND && t->fate != UN_HUM_MAY_BE_A_NOTE) return;
-    float level = sqrtf(un_hum_tracker_describe(t).share);
+    double power = un_hum_tracker_describe(t).power;
+    float level = (float)sqrt(power);
     t->lowest_level = fminf(t->lowest_level, level);
     t->highest_level = fmaxf(t->highest_level, level);
     bool is_named = un_hum_is_named(t->plan, frequency), is_clear[UN_HUM_HARMONICS];
@@ -171,6 +172,7 @@ static void judge(un_hum_tracker *t) {
     t->state = UN_HUM_TRACKER_FOUND;
     t->fate = un_hum_fate_of(t->plan, frequency,
                              un_hum_is_note_like(frequency, is_clear) ||
+                                 un_hum_is_lone_note(frequency, power, t->rest_power) ||
                                  (is_odd && seconds < LONGEST_NOTE_SECONDS));
 }
 
@@ -216,16 +218,29 @@ void un_hum_tracker_step(un_hum_tracker *t) {
     if (t->state != UN_HUM_TRACKER_IDLE) predict(t);
 }
 
+bool un_hum_tracker_is_overtone(const un_hum_tracker *t, const un_hum_tracker *slower) {
+    double frequency = un_hum_tracker_frequency(t), base = un_hum_tracker_frequency(slower);
+    size_t order = (size_t)lround(frequency / base);
+    if (order < 2 || order >= UN_BANK || fabs(frequency - (double)order * base) > IN_STEP_HZ ||
+        !un_hum_may_be_overtone(t->plan, frequency, order))
+        return false;
+    double power[UN_BANK];
+    for (size_t i = 0; i < UN_BANK; i++) power[i] = power_of(harmonic(slower, i));
+    power[order - 1] = fmax(power[order - 1], power_of(harmonic(t, 0))); /* Either may hold it. */
+    return un_hum_is_in_comb(t->plan, frequency, order, power);
+}
+
 un_hum_family un_hum_tracker_describe(const un_hum_tracker *t) {
     double frequency = un_hum_tracker_frequency(t);
     un_hum_family family = {.frequency = frequency,
                             .lowest = frequency,
                             .highest = frequency,
+                            .rest = t->rest_power,
                             .sightings = 1,
                             .fate = t->fate};
     for (size_t i = 0; i < t->bank_count * UN_BANK; i++) {
         family.has_harmonic[i] = harmonic(t, i)->gain > 2 * FULL_GAIN;
-        family.share += power_of(harmonic(t, i)) * un_square(share_to_use(t, i)) / 2;
+        family.power += power_of(harmonic(t, i)) * un_square(share_to_use(t, i)) / 2;
     }
     return family;
 }

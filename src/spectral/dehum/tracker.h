@@ -42,6 +42,7 @@ typedef struct {
     double level_error, level_weight;
     float lowest_level, highest_level;
     bool was_whole;
+    double rest_power; /* Of the output without this family. The caller keeps it up to date. */
 
     un_high_pass filter;
     float *rise, *hum, *rest; /* A hop of each. The caller fills `rest`, with NaN for gaps. */
@@ -52,7 +53,9 @@ void un_hum_tracker_start(un_hum_tracker *tracker, double frequency);
 void un_hum_tracker_step(un_hum_tracker *tracker);
 
 double un_hum_tracker_frequency(const un_hum_tracker *tracker);
-/* Its `share` is the hum's power, in the units of `rest`. */
+/* Whether it follows as mains hum what is a harmonic of the line that `slower` follows. */
+bool un_hum_tracker_is_overtone(const un_hum_tracker *tracker, const un_hum_tracker *slower);
+/* Its powers are in the units of `rest`. */
 un_hum_family un_hum_tracker_describe(const un_hum_tracker *tracker);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "kernels/convert.h"
+#include "spectral/dehum/overtone.h"
 #include "spectral/dehum/prepare.h"
 
 enum { FAMILIES_IN_A_CHANNEL = 8 };
@@ -56,12 +57,16 @@ static double prominence_of_hum(un_hum_search *search, const float *samples, siz
 
 static void take_out(stretch *s, uint32_t c) {
     const un_family_fitter *fitter = &s->whole->fitter;
-    const un_hum_channel *channel = &s->whole->channels[c];
+    un_hum_channel *channel = &s->whole->channels[c];
     un_vector_f32(s->machine->isa)->add_scaled(channel->rest, -1, fitter->hum, s->count);
-    un_hum_findings_add(&s->findings->lines, &fitter->family);
-    if (fitter->family.fate != UN_HUM_REMOVED) return;
-    un_convert_f64(s->machine->isa)
-        ->subtract(s->cleaned[c], s->cleaned[c], channel->unit, fitter->hum, s->count);
+    un_hum_family family = fitter->family;
+    family.rest += channel->left_power;
+    un_hum_findings_add(&s->findings->lines, &family);
+    if (family.fate != UN_HUM_REMOVED)
+        channel->left_power += family.power;
+    else
+        un_convert_f64(s->machine->isa)
+            ->subtract(s->cleaned[c], s->cleaned[c], channel->unit, fitter->hum, s->count);
 }
 
 static void note_track(stretch *s) {
@@ -89,7 +94,8 @@ static un_status find_family(stretch *s, uint32_t c, bool *found) {
     un_hum_search_run(search, rest, s->count);
     for (size_t i = 0; i < search->count && !*found; i++) {
         UN_TRY(un_check_stop(s->machine, s->err));
-        *found = un_fit_candidate(&s->whole->fitter, &search->found[i], rest, s->count);
+        *found = un_fit_candidate(&s->whole->fitter, &search->found[i], rest, s->count) &&
+                 !un_is_overtone(&s->whole->fitter);
     }
     return UN_OK;
 }
@@ -121,6 +127,7 @@ un_status un_whole_dehum(un_whole_dehummer *whole, const double *const *samples,
     for (uint32_t c = 0; c < whole->channel_count; c++) {
         un_hum_channel *channel = &whole->channels[c];
         UN_TRY(un_check_stop(machine, err));
+        channel->left_power = 0;
         channel->unit =
             un_hum_prepare(&whole->search.plan, samples[c], count, channel->rest, cleaned[c]);
         memcpy(cleaned[c], samples[c], count * sizeof(double));

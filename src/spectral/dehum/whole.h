@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     float *rest; /* The prepared copy, less the families found so far. */
     double unit;
+    double left_power; /* Of those families that stay in the output. */
 } un_hum_channel;
 
 typedef struct {
