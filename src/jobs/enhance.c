@@ -1,9 +1,11 @@
 /* unnoise enhance: the adaptive line enhancer. */
+#include <math.h>
+
 #include "adaptive/enhancer.h"
 #include "jobs/run_stream.h"
 #include "jobs/weights_fact.h"
 
-static const double LITTLE_DB = 0.3, MOSTLY_DB = 20;
+static const double LITTLE_DB = 0.3, MOSTLY_DB = 20, HARM_DB = 0.1;
 
 typedef struct {
     un_sink *output, *noise;
@@ -26,21 +28,35 @@ static un_status process(void *context, const un_block *block, uint32_t target, 
                                    block->cleaned[target], block->frames, err);
 }
 
+static void say_harm(const un_outlet *outlet, uint32_t target) {
+    un_say(
+        &outlet->feed->task->verdict,
+        "Channel %u was made worse: it has %.1f dB more power than before. The filter found no "
+        "steady tone in it, and distorted the signal by trying to predict it. Keep the input, or "
+        "try a smaller --step; for hum, use dehum, and for noise on an ECG, project.",
+        outlet->feed->channel_of[target] + 1, -un_outlet_channel_removed_db(outlet, target));
+}
+
 static un_status give_verdict(const un_outlet *outlet, un_enhancer *first, un_error *err) {
     un_task *task = outlet->feed->task;
     un_verdict *verdict = &task->verdict;
     const un_enhancer_options *used = un_enhancer_settings(first);
     double removed = un_outlet_removed_db(outlet);
-    if (used->keep == UN_KEEP_TONES && removed > MOSTLY_DB)
+    uint32_t worst = un_outlet_extreme_channel(outlet, -1);
+    bool is_harmed = un_outlet_channel_removed_db(outlet, worst) < -HARM_DB;
+    if (is_harmed)
+        say_harm(outlet, worst);
+    else if (used->keep == UN_KEEP_TONES && removed > MOSTLY_DB)
         un_say(verdict, "Next to no tones were found: what was kept is %.1f dB below the input.",
                removed);
     else if (used->keep == UN_KEEP_TONES)
-        un_say(verdict, "Kept the tones, and removed %.1f dB of the input's power.", removed);
+        un_say(verdict, "Kept the tones, and removed %.1f dB of the input's power.",
+               fmax(0, removed));
     else if (removed < LITTLE_DB)
         un_say(verdict,
                "Almost nothing was removed (%.2f dB): no strong tone was found. For faint "
                "hum or whistles, use dehum.",
-               removed);
+               fmax(0, removed));
     else
         un_say(verdict, "Removed the tones: %.1f dB of the input's power.", removed);
     un_say(verdict, "The delay was %u samples, with %u taps and a step of %.3g.", used->delay,

@@ -1,11 +1,15 @@
 /* unnoise suppress: lowers steady noise under speech. */
 #include "unnoise/suppress.h"
+
+#include <math.h>
+
 #include "base/common.h"
+#include "jobs/suppress_floor.h"
 #include "jobs/workshops.h"
 #include "spectral/suppress/whole.h"
 
 enum { SEGMENT_HOPS = 1875, MARGIN_HOPS = 125, FADE_HOPS = 16 }; /* 15 s, 1 s and 128 ms. */
-static const double FAINT_DB = 0.05;
+static const double FAINT_DB = 0.05, FAINT_FALL_DB = 1;
 
 typedef struct {
     un_sink *output, *noise;
@@ -29,16 +33,35 @@ static const un_option options[] = {
     {0},
 };
 
+typedef struct {
+    un_floor_meter before, after;
+} channel_meters;
+
+static void measure(channel_meters *meters, const un_feed *feed, const double *samples,
+                    const double *cleaned, size_t count) {
+    size_t frame_size = un_suppress_frame_size(feed->rate);
+    un_floor_meter_hear(&meters->before, samples, count, frame_size, feed->task->machine.isa);
+    un_floor_meter_hear(&meters->after, cleaned, count, frame_size, feed->task->machine.isa);
+}
+
+typedef struct {
+    const un_feed *feed;
+    un_suppressor **suppressors;
+    channel_meters *meters;
+} live_run;
+
 static un_status process_live(void *context, const un_block *block, uint32_t target,
                               un_error *err) {
     (void)err;
-    un_suppressor *const *suppressors = context;
-    un_suppressor_process_f64(suppressors[target], block->targets[target], block->cleaned[target],
-                              block->frames);
+    const live_run *run = context;
+    un_suppressor_process_f64(run->suppressors[target], block->targets[target],
+                              block->cleaned[target], block->frames);
+    measure(&run->meters[target], run->feed, block->targets[target], block->cleaned[target],
+            block->frames);
     return UN_OK;
 }
 
-static un_status run_live(un_outlet *outlet, double depth, un_error *err) {
+static un_status run_live(un_outlet *outlet, double depth, channel_meters *meters, un_error *err) {
     const un_feed *feed = outlet->feed;
     un_pool *pool = &feed->task->pool;
     un_suppressor_options wanted = {sizeof wanted, feed->task->machine.isa, feed->rate, depth};
@@ -50,8 +73,9 @@ static un_status run_live(un_outlet *outlet, double depth, un_error *err) {
         if (!memory) return UN_OUT_OF_MEMORY(err);
         UN_TRY(un_suppressor_init(&suppressors[t], memory, bytes, &wanted, err));
     }
+    live_run run = {feed, suppressors, meters};
     un_stream_method method = {.process = process_live,
-                               .context = suppressors,
+                               .context = &run,
                                .parts = feed->targets,
                                .latency = un_suppressor_latency(suppressors[0])};
     return un_run_stream(outlet, &method, err);
@@ -62,6 +86,7 @@ typedef struct {
     double depth;
     size_t most, fade;
     un_workshops workshops;
+    channel_meters *meters;
 } whole_run;
 
 static void *lay_out(un_arena *arena, const void *context) {
@@ -84,14 +109,22 @@ static un_status process_segment(void *context, const un_segment *segment, uint3
     return UN_OK;
 }
 
-static un_status run_whole(un_outlet *outlet, double depth, un_error *err) {
+static void gather(void *context, const un_segment *segment) {
+    const whole_run *run = context;
+    for (uint32_t t = 0; t < run->feed->targets; t++)
+        measure(&run->meters[t], run->feed, segment->block.targets[t] + segment->from,
+                segment->block.cleaned[t] + segment->from, segment->to - segment->from);
+}
+
+static un_status run_whole(un_outlet *outlet, double depth, channel_meters *meters, un_error *err) {
     const un_feed *feed = outlet->feed;
     size_t hop = un_suppress_frame_size(feed->rate) / UN_SUPPRESS_OVERLAP;
-    whole_run run = {.feed = feed, .depth = depth, .fade = FADE_HOPS * hop};
+    whole_run run = {.feed = feed, .depth = depth, .fade = FADE_HOPS * hop, .meters = meters};
     un_segment_method method = {.length = SEGMENT_HOPS * hop,
                                 .margin = MARGIN_HOPS * hop,
                                 .fade = run.fade,
                                 .process = process_segment,
+                                .gather = gather,
                                 .context = &run,
                                 .parts = feed->targets};
     run.most = un_longest_segment(feed, &method);
@@ -101,12 +134,33 @@ static un_status run_whole(un_outlet *outlet, double depth, un_error *err) {
     return status;
 }
 
-static void give_verdict(const un_outlet *outlet, double depth) {
+typedef struct {
+    double level_db; /* Against the whole channel. */
+    double fall_db;
+} noise_findings;
+
+/* The mean over the channels that changed; NaN if there is none. */
+static noise_findings judge_noise(const un_outlet *outlet, const channel_meters *meters) {
+    double level = 0, fall = 0, count = 0;
+    for (uint32_t t = 0; t < outlet->feed->targets; t++) {
+        size_t pauses = un_floor_meter_pauses(&meters[t].before);
+        double before = un_floor_meter_level_db(&meters[t].before, pauses);
+        double after = un_floor_meter_level_db(&meters[t].after, pauses);
+        if (!outlet->tally[t].changed || isnan(before - after)) continue;
+        level += before - un_floor_meter_level_db(&meters[t].before, SIZE_MAX);
+        fall += before - after, count++;
+    }
+    return count ? (noise_findings){level / count, fall / count} : (noise_findings){NAN, NAN};
+}
+
+static void give_verdict(const un_outlet *outlet, double depth, noise_findings noise) {
     un_verdict *verdict = &outlet->feed->task->verdict;
     double removed = un_outlet_removed_db(outlet);
     bool changed = un_outlet_changed(outlet);
     un_fact(verdict, "depth_db", cJSON_CreateNumber(depth));
     un_fact(verdict, "found_noise", cJSON_CreateBool(changed));
+    un_fact(verdict, "noise_level_db", cJSON_CreateNumber(noise.level_db));
+    un_fact(verdict, "noise_fall_db", cJSON_CreateNumber(noise.fall_db));
     if (depth == 0)
         un_say(verdict, "Nothing was removed, since the depth is 0.");
     else if (!changed)
@@ -114,9 +168,15 @@ static void give_verdict(const un_outlet *outlet, double depth) {
                         "No steady noise was heard. Hiss or a fan must be alone for a fifth of a "
                         "second, in some part of the spectrum; notes and voices do not count. For "
                         "hum or a whistle, use dehum.");
+    else if (noise.fall_db >= FAINT_FALL_DB)
+        un_say(verdict,
+               "Lowered steady noise by %.0f dB in the quietest moments, where it was %.0f dB "
+               "below the recording's mean level.",
+               noise.fall_db, fabs(noise.level_db));
     else if (removed < FAINT_DB)
-        un_say(verdict, "Almost nothing was removed: what steady noise there is lies far below the "
-                        "rest of the recording.");
+        un_say(verdict,
+               "Almost nothing was removed: even the quietest moments fell by less than %g dB.",
+               FAINT_FALL_DB);
     else
         un_say(verdict,
                "Removed %.1f dB of the input's power, by lowering steady noise by up to "
@@ -135,9 +195,11 @@ static un_status run(un_task *task, void *values, un_error *err) {
         return UN_FAIL(err, UN_EDATA, "%s is at %g Hz; suppress works from 1 Hz to 1 MHz",
                        feed.primary->name, feed.rate);
     UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
-    UN_TRY((settings->stream ? run_live : run_whole)(&outlet, settings->depth, err));
+    channel_meters *meters = un_pool_take(&task->pool, feed.targets, sizeof *meters);
+    if (!meters) return UN_OUT_OF_MEMORY(err);
+    UN_TRY((settings->stream ? run_live : run_whole)(&outlet, settings->depth, meters, err));
     UN_TRY(un_outlet_finish(&outlet, err));
-    give_verdict(&outlet, settings->depth);
+    give_verdict(&outlet, settings->depth, judge_noise(&outlet, meters));
     return UN_OK;
 }
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from series import ecg
 from signals import pink, snr_db, voice
 
 RATE, LENGTH = 8000, 10 * 8000
@@ -35,6 +36,17 @@ def test_noise_alone_falls_by_up_to_the_depth(unnoise, rng, mode, depth):
     noise = rng.standard_normal(LENGTH)
     out, _ = unnoise.clean("suppress", [noise], "--depth", depth, *mode)
     assert depth - 2 < 10 * np.log10(noise[RATE:].var() / out[RATE:].var()) <= depth
+
+
+@MODES
+def test_faint_hiss_is_judged_by_its_own_fall(unnoise, rng, mode):
+    speech, pause = np.r_[np.zeros(3 * RATE), voice(rng, 4 * LENGTH)], slice(RATE, 2 * RATE)
+    noisy = speech + 0.02 * speech.std() * rng.standard_normal(len(speech))
+    out, facts = unnoise.clean("suppress", [noisy], "--depth", 15, *mode)
+    assert facts["removed_db"] < 0.05
+    assert facts["noise_level_db"] == pytest.approx(-34, abs=1.5)
+    assert facts["noise_fall_db"] == pytest.approx(10 * np.log10(noisy[pause].var() / out[pause].var()), abs=2)
+    assert "Lowered steady noise by" in facts["verdict"]
 
 
 @MODES
@@ -79,6 +91,12 @@ def test_a_click_keeps_its_place(unnoise, rng, job, length):
     out, _ = unnoise.clean(job[0], [samples], *job[1:])
     assert len(out) == length
     assert length == 0 or np.argmax(out) == length * 9 // 10
+
+
+def test_enhance_says_when_it_made_things_worse(unnoise):
+    clean = ecg(7200)[0]
+    out, facts = unnoise.clean("enhance", [clean], rate=360)
+    assert f"made worse: it has {10 * np.log10(out.var() / clean.var()):.1f} dB more power" in facts["verdict"]
 
 
 def test_enhance_splits_a_tone_from_the_rest(unnoise, rng):
