@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "jobs/cancel_classic.h"
 #include "kernels/vector.h"
+#include "numeric/fft.h"
 #include "numeric/level.h"
 #include "numeric/toeplitz.h"
 
@@ -25,7 +26,10 @@ typedef struct {
     size_t frames, longest;
     double tap_cost;
     un_isa isa;
-    double *primary, *reference; /* At unit level, with `longest` zeros after them. */
+    un_fft fft;
+    size_t size, bins;
+    double *signal;              /* `size` samples. */
+    double *reference, *product; /* Spectra: the real parts, then the imaginary. */
     double *own, *cross, *weights, *work;
 } survey;
 
@@ -34,20 +38,25 @@ typedef struct {
     double left; /* The share of the primary's power that they leave. */
 } choice;
 
-static void copy_at_unit_level(const survey *s, const double *from, double *to) {
+/* At unit energy, and followed by enough zeros that no lag wraps round. */
+static void transform(survey *s, const double *from, double *spectrum) {
     un_level level = un_measure_level(from, s->frames, s->isa);
     double gain = level.deviation > 0 ? 1 / (level.deviation * sqrt((double)s->frames)) : 0;
     for (size_t n = 0; n < s->frames; n++)
-        to[n] = isfinite(from[n]) ? (from[n] - level.mean) * gain : 0;
+        s->signal[n] = isfinite(from[n]) ? (from[n] - level.mean) * gain : 0;
+    memset(s->signal + s->frames, 0, (s->size - s->frames) * sizeof *s->signal);
+    un_fft_forward_f64(&s->fft, s->signal, spectrum, spectrum + s->bins);
 }
 
 /* sums[k] = the sum of reference(n) later(n + k) */
-static void correlate(const survey *s, const double *later, double *sums) {
-    enum { PIECE = 1024 };
-    memset(sums, 0, s->longest * sizeof *sums);
-    for (size_t at = 0; at < s->frames; at += PIECE)
-        un_vector_f64(s->isa)->add_combination(
-            sums, s->reference + at, un_min(PIECE, s->frames - at), later + at, 1, s->longest);
+static void correlate(survey *s, const double *later, double *sums) {
+    const double *a = s->reference, *b = later;
+    for (size_t re = 0, im = s->bins; re < s->bins; re++, im++) {
+        s->product[re] = a[re] * b[re] + a[im] * b[im];
+        s->product[im] = a[re] * b[im] - a[im] * b[re];
+    }
+    un_fft_inverse_f64(&s->fft, s->product, s->product + s->bins, s->signal);
+    memcpy(sums, s->signal, s->longest * sizeof *sums);
 }
 
 static choice best_length(const survey *s) {
@@ -69,21 +78,30 @@ static un_status survey_opening(const un_classic_run *run, size_t longest, choic
     un_pool pool = {0};
     survey s = {.frames = opening->frames, .longest = longest, .isa = (un_isa)run->options.isa};
     s.tap_cost = run->method >= UN_CANCEL_RLS ? LEAST_SQUARES_TAP_COST : GRADIENT_TAP_COST;
-    s.primary = un_pool_take(&pool, s.frames + longest, sizeof(double));
-    s.reference = un_pool_take(&pool, s.frames + longest, sizeof(double));
+    s.size = un_fft_size_at_least(s.frames + longest), s.bins = s.size / 2 + 1;
+    un_arena arena = {0};
+    un_fft_init_f64(&s.fft, &arena, s.size, s.isa);
+    arena = un_pool_arena(&pool, &arena);
+    double **targets = un_pool_rows(&pool, opening->target_count, 2 * s.bins);
+    s.signal = un_pool_take(&pool, s.size, sizeof(double));
+    s.reference = un_pool_take(&pool, 2 * s.bins, sizeof(double));
+    s.product = un_pool_take(&pool, 2 * s.bins, sizeof(double));
     s.own = un_pool_take(&pool, longest, sizeof(double));
     s.cross = un_pool_take(&pool, longest, sizeof(double));
     s.weights = un_pool_take(&pool, longest, sizeof(double));
     s.work = un_pool_take(&pool, 3 * longest, sizeof(double));
     un_status status = pool.failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
+    if (status == UN_OK) un_fft_init_f64(&s.fft, &arena, s.size, s.isa);
+    for (uint32_t t = 0; status == UN_OK && t < opening->target_count; t++)
+        transform(&s, opening->targets[t], targets[t]);
     *chosen = (choice){1, 1};
     for (uint32_t r = 0; status == UN_OK && r < opening->reference_count; r++) {
-        copy_at_unit_level(&s, opening->references[r], s.reference);
+        status = un_check_stop(&run->feed->task->machine, err);
+        transform(&s, opening->references[r], s.reference);
         correlate(&s, s.reference, s.own);
         s.own[0] *= 1 + 1e-9; /* A pure tone must not make the system singular. */
         for (uint32_t t = 0; t < opening->target_count; t++) {
-            copy_at_unit_level(&s, opening->targets[t], s.primary);
-            correlate(&s, s.primary, s.cross);
+            correlate(&s, targets[t], s.cross);
             choice pair = best_length(&s);
             *chosen = (choice){un_max(chosen->taps, pair.taps), fmin(chosen->left, pair.left)};
         }

@@ -5,60 +5,17 @@
 
 #include "adaptive/filter.h"
 #include "base/common.h"
-#include "kernels/vector.h"
-
-enum { CURVE_POINTS = 256, FLOAT_PIECE = 1024 };
-
-typedef struct {
-    un_filter *filter;
-    float **narrow; /* If it works in float: a piece of each reference, then of the primary. */
-} channel;
 
 typedef struct {
     un_classic_run run;
-    channel *channels;
+    un_classic_channel *channels;
     bool opening_is_open; /* It could not be read ahead, so it is kept as it passes. */
 } classic;
-
-static un_status process_in_float(const classic *c, const un_block *block, uint32_t target,
-                                  un_error *err) {
-    const un_vector_kernels_f32 *vector = un_vector_f32((un_isa)c->run.options.isa);
-    const channel *own = &c->channels[target];
-    uint32_t references = c->run.options.references;
-    float *primary = own->narrow[references];
-    for (size_t at = 0; at < block->frames; at += FLOAT_PIECE) {
-        size_t count = un_min(FLOAT_PIECE, block->frames - at);
-        vector->from_double(primary, block->targets[target] + at, count);
-        for (uint32_t r = 0; r < references; r++)
-            vector->from_double(own->narrow[r], block->references[r] + at, count);
-        UN_TRY(un_filter_process_f32(own->filter, primary, (const float *const *)own->narrow,
-                                     primary, count, err));
-        vector->to_double(block->cleaned[target] + at, primary, count);
-    }
-    return UN_OK;
-}
 
 static un_status process(void *context, const un_block *block, uint32_t target, un_error *err) {
     classic *c = context;
     if (target == 0 && c->opening_is_open) un_opening_add(&c->run.opening, block, &(bool){false});
-    if (c->run.options.bits == 32) return process_in_float(c, block, target, err);
-    return un_filter_process_f64(c->channels[target].filter, block->targets[target],
-                                 block->references, block->cleaned[target], block->frames, err);
-}
-
-static un_status make_channel(const un_classic_run *run, uint32_t target, channel *made,
-                              un_error *err) {
-    un_pool *pool = &run->feed->task->pool;
-    un_filter_options options = run->options;
-    options.curve_points = target == 0 ? CURVE_POINTS : 0;
-    size_t bytes = un_filter_bytes(&options);
-    UN_TRY(un_filter_init(&made->filter, un_pool_take(pool, bytes, 1), bytes, &options, err));
-    if (run->weights) UN_TRY(un_filter_set_weights(made->filter, run->weights[target], err));
-    if (options.bits != 32) return UN_OK;
-    made->narrow = un_pool_take(pool, options.references + 1, sizeof *made->narrow);
-    for (uint32_t r = 0; made->narrow && r <= options.references; r++)
-        made->narrow[r] = un_pool_take(pool, FLOAT_PIECE, sizeof(float));
-    return pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
+    return un_classic_channel_process(&c->channels[target], block, target, err);
 }
 
 static un_filter_options options_from(const un_cancel_settings *settings, const un_feed *feed) {
@@ -92,7 +49,8 @@ static un_status prepare(classic *c, const un_cancel_settings *settings, un_erro
 
     c->channels = un_pool_take(&feed->task->pool, feed->targets, sizeof *c->channels);
     if (!c->channels) return UN_OUT_OF_MEMORY(err);
-    for (uint32_t t = 0; t < feed->targets; t++) UN_TRY(make_channel(run, t, &c->channels[t], err));
+    for (uint32_t t = 0; t < feed->targets; t++)
+        UN_TRY(un_classic_channel_init(&c->channels[t], run, t, err));
     return UN_OK;
 }
 

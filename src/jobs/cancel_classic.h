@@ -6,7 +6,7 @@
 #include "jobs/run_stream.h"
 #include "unnoise/wiener.h"
 
-/* The first few targets and references, from where a reference is first heard. */
+/* The start of every target and reference, from where a reference is first heard. */
 typedef struct {
     double **targets, **references;
     uint32_t target_count, reference_count;
@@ -35,6 +35,25 @@ un_scan_fn un_opening_add;
 
 /* cancel_choose.c: settles the taps (if 0), the step and the precision, from the opening. */
 un_status un_classic_choose(un_classic_run *run, un_error *err);
+
+/* cancel_channel.c */
+typedef struct un_filled_reference un_filled_reference;
+typedef struct {
+    const un_classic_run *run;
+    un_filter *filter;
+    float **narrow; /* If it works in float: a piece of each reference, then of the primary. */
+    /* The rest serves gaps in the references, if there is a bias. */
+    un_filled_reference *filled;
+    const double **references;
+    double *weights; /* As they were when the gap began. */
+    size_t held;     /* Samples until the last gap has left the taps. */
+    bool was_in_gap;
+} un_classic_channel;
+
+un_status un_classic_channel_init(un_classic_channel *c, const un_classic_run *run, uint32_t target,
+                                  un_error *err);
+un_status un_classic_channel_process(un_classic_channel *c, const un_block *block, uint32_t target,
+                                     un_error *err);
 
 /* cancel_wiener.c: sets the weights and the fits. */
 un_status un_classic_fit(un_classic_run *run, un_error *err);

@@ -105,16 +105,20 @@ static void say_lag(un_verdict *verdict, ptrdiff_t lag, uint32_t taps) {
                lag, taps);
 }
 
-static bool has_offset(const un_opening *opening, const double *row, un_isa isa) {
-    un_level level = un_measure_level(row, opening->frames, isa);
-    return level.deviation > 0 && fabs(level.mean) > level.deviation;
+static bool has_offset(double *const *rows, uint32_t count, size_t frames, un_isa isa) {
+    for (uint32_t r = 0; r < count; r++) {
+        un_level level = un_measure_level(rows[r], frames, isa);
+        if (level.deviation > 0 && fabs(level.mean) > level.deviation) return true;
+    }
+    return false;
 }
 
 static void mention_offsets(const un_classic_run *run, un_verdict *verdict) {
     const un_opening *o = &run->opening;
     un_isa isa = (un_isa)run->options.isa;
     if (run->options.bias || (run->options.step == 0 && !run->fits)) return;
-    if (has_offset(o, o->targets[0], isa) || has_offset(o, o->references[0], isa))
+    if (has_offset(o->targets, o->target_count, o->frames, isa) ||
+        has_offset(o->references, o->reference_count, o->frames, isa))
         un_say(verdict, "An input has a large offset, which misleads a textbook filter: add "
                         "--bias, or leave out --method, which keeps the offset.");
 }

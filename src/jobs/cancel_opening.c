@@ -5,7 +5,8 @@
 #include "base/common.h"
 #include "jobs/cancel_classic.h"
 
-enum { SCAN_BLOCK = 4096, OPENING_FRAMES = 1 << 16, MOST_TARGETS = 2, MOST_REFERENCES = 4 };
+enum { SCAN_BLOCK = 4096, OPENING_FRAMES = 1 << 16 };
+enum { MOST_SAMPLES = 1 << 22 }; /* Of all rows together: very many get a shorter opening. */
 
 un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_error *err) {
     un_pool pool = {0};
@@ -24,9 +25,10 @@ un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_err
 
 un_status un_opening_take(un_opening *opening, const un_feed *feed, un_error *err) {
     un_pool *pool = &feed->task->pool;
-    *opening = (un_opening){.target_count = un_min(feed->targets, MOST_TARGETS),
-                            .reference_count = un_min(feed->references, MOST_REFERENCES),
-                            .capacity = OPENING_FRAMES};
+    size_t share = MOST_SAMPLES / (feed->targets + feed->references);
+    *opening = (un_opening){.target_count = feed->targets,
+                            .reference_count = feed->references,
+                            .capacity = un_min(OPENING_FRAMES, share)};
     opening->targets = un_pool_rows(pool, opening->target_count, opening->capacity);
     opening->references = un_pool_rows(pool, opening->reference_count, opening->capacity);
     return pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;

@@ -83,9 +83,50 @@ def test_wiener_gives_the_smallest_least_squares_weights(unnoise, case):
     expected, _, rank, _ = np.linalg.lstsq(taps[whole], primary[whole], rcond=1e-9)
     saved = json.loads((unnoise.folder / "w.json").read_text())["channels"][0]
     assert np.allclose([*np.ravel(saved["weights"]), saved["offset"]], expected, atol=1e-7)
-    assert np.allclose(cleaned, primary - np.nan_to_num(taps) @ expected, atol=1e-7, equal_nan=True)
+    filled = np.nan_to_num(taps, nan=other[:1500].mean())
+    assert np.allclose(cleaned, primary - filled @ expected, atol=1e-7, equal_nan=True)
     assert facts["least_error"] == pytest.approx(np.mean(cleaned[whole] ** 2), abs=1e-12)
     assert facts["rank"] == rank
+
+
+@pytest.mark.parametrize("method", ["nlms", "rls", "wiener"])
+@pytest.mark.parametrize(("targets", "references"), [(1, 5), (4, 1), (3, 7)])
+def test_the_taps_suit_the_last_channel_and_reference_too(unnoise, method, targets, references):
+    rng = np.random.default_rng(0)
+    primary, noises = 0.01 * rng.standard_normal((20000, targets)), 0.1 * rng.standard_normal((20000, references))
+    primary[:, -1] += through(0.3 * rng.standard_normal(24), noises[:, -1])
+    cleaned, facts = unnoise.clean("cancel", [primary, noises], "--method", method)
+    assert facts["taps"] == 32
+    assert np.std(cleaned.reshape(primary.shape)[10000:, -1]) < 0.012
+
+
+@pytest.mark.parametrize("method", ["rls", "wiener"])
+@pytest.mark.parametrize("offset", [2, 1000])
+def test_with_a_bias_a_gap_in_the_reference_makes_no_jump(unnoise, method, offset):
+    _, primary, noise = scene()
+    reference = noise[:-800] + offset
+    reference[[15000, 15003]] = np.nan
+    if method == "wiener":
+        reference[:50] = np.nan
+    cleaned, _ = unnoise.clean("cancel", [primary + 2, reference], "--method", method, "--bias", "--taps", 8)
+    assert np.abs(cleaned[14000:]).max() < 1.1 * np.abs(primary).max()
+    assert np.allclose(cleaned[-790:], primary[-790:], atol=0.01)
+    if method == "wiener":
+        assert np.allclose(cleaned[7:50], primary[7:50], atol=0.01)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_a_filled_gap_teaches_nothing(unnoise, kind):
+    _, primary, noise = (row.astype(kind) + 0.5 for row in scene(2000))
+    noise[[509, 1203, 1210]] = noise[1500:1800] = np.nan
+    cleaned, _ = unnoise.clean("cancel", [primary, noise], "--method", "adaline", "--taps", 5, "--step", 0.05)
+    filled = np.where(np.isnan(noise), np.nancumsum(noise) / np.cumsum(np.isfinite(noise)), noise)
+    whole = np.isfinite(taps_of([noise], 5).sum(axis=1))
+    w, expected = np.zeros(6), []
+    for n, x in enumerate(np.c_[taps_of([filled], 5), np.ones(2000)]):
+        expected.append(primary[n] - w @ x)
+        w += whole[n] * 2 * 0.05 * expected[-1] * x
+    assert np.allclose(cleaned, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("method", "pace"), [("nlms", "--step=0.01"), ("rls", "--forgetting=1")])
