@@ -14,6 +14,12 @@ enum { START_ITERATIONS = 30, FEWEST_ITERATIONS = 4, EXACTING_ITERATIONS = 30 };
 static const double START_TOLERANCE = 1e-4, TOLERANCE = 1e-5;
 static const double NEGLIGIBLE_ERRORS = 0.1, CHANCE_ERRORS = 4; /* In standard errors. */
 
+/* What Gaussian samples reach by chance: the excess of the fitted information, times the frames;
+ * and their departure, which grows with each further direction that the search can try. */
+static const double CHANCE_INFORMATION[UN_MODEL_COUNT] = {
+    [UN_MODEL_SAMPLES] = 5000, [UN_MODEL_LOCAL] = 400, [UN_MODEL_STEADY] = 150};
+static const double CHANCE_DEPARTURE = 16, DEPARTURE_PER_SOURCE = 2.5;
+
 static const double LEAST_DETERMINANT = 0.1, LONGEST_STEP = 0.5, RECOVERY = 1.2;
 
 typedef struct {
@@ -90,6 +96,32 @@ static bool has_converged(double step, uint32_t iterations, const un_components 
            step < NEGLIGIBLE_ERRORS * sqrt((double)(z->count - 1) / (double)z->frames);
 }
 
+/* How far a source's skewness and its mean of exp(-y^2 / 2) lie from a Gaussian's, as a sum of
+ * squared standard errors. */
+static double departure_from_gaussian(const un_components *z, const float *row) {
+    const double bell_mean = sqrt(0.5), bell_variance = 1 / sqrt(3) - 9.0 / 16, cube_variance = 6;
+    double bell = 0, cube = 0;
+    for (size_t t = 0; t < z->frames; t++) {
+        float y = 0;
+        for (size_t k = 0; k < z->count; k++) y += row[k] * z->samples[k * z->stride + t];
+        bell += expf(-y * y / 2) - bell_mean, cube += y * y * y;
+    }
+    return (bell * bell / bell_variance + cube * cube / cube_variance) / (double)z->frames;
+}
+
+/* A model fitted to Gaussian samples finds detail that is not there. So where its information is
+ * within the reach of chance, a plainer test must agree, or the source gets a Gaussian's. */
+static void discount_chance(un_likelihood *l, const un_components *z) {
+    size_t n = l->count;
+    for (size_t i = 0; i < n; i++) {
+        un_source_model model = l->model[i];
+        bool is_doubtful = l->merit[i][model] < 1 + CHANCE_INFORMATION[model] / (double)z->frames;
+        if (is_doubtful && departure_from_gaussian(z, l->unmixing + i * n) <
+                               CHANCE_DEPARTURE + DEPARTURE_PER_SOURCE * (double)n)
+            for (size_t k = 0; k < n; k++) l->curvature[i * n + k] = 1;
+    }
+}
+
 /* A pair can be told apart only if the product of its curvatures clearly exceeds 1. */
 static uint32_t count_indistinct(const un_likelihood *l, size_t frames) {
     size_t n = l->count;
@@ -135,6 +167,7 @@ un_status un_newton_ica(un_unmixing *result, const un_components *z, double rate
         UN_TRY(differentiate(&s, is_time_to_choose(result->iterations), err));
         result->converged = has_converged(take_step(&s), ++result->iterations, z);
     }
+    discount_chance(&s.l, z);
     result->gaussian = count_indistinct(&s.l, z->frames);
     return UN_OK;
 }

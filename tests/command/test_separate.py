@@ -73,6 +73,41 @@ def test_white_gaussian_sources_are_said_to_be_inseparable(unnoise):
     assert "cannot be told from each other" in verdict(unnoise)
 
 
+@pytest.mark.parametrize("length", [500, 5000, 30000])
+def test_chance_neither_hides_nor_invents_gaussian_sources(unnoise, length):
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        gaussian, other = rng.normal(size=(length, 2)), rng.laplace(size=length)
+        assert separate(unnoise, gaussian @ [[1, 0.5], [0.3, 1]])[1]["gaussian_sources"] == 2
+        assert separate(unnoise, np.c_[gaussian[:, 0], other] @ GAINS.T)[1]["gaussian_sources"] == 0
+
+
+@pytest.mark.parametrize("noise", [0, 0.01, 0.1])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_one_talker_at_spaced_microphones_is_one_source(unnoise, noise, seed):
+    voice = talkers(1, seed)[:, 0]
+    loudest = 20000 + np.argmax(voice[20000:])  # The recording is cut off there.
+    x = np.c_[voice, 0.7 * np.roll(voice, 3)][:loudest] + noise * np.random.default_rng(0).normal(size=(loudest, 2))
+    y, facts = separate(unnoise, x)
+    assert facts["sources"] == 1
+    np.testing.assert_array_equal(y, x[:, 0])
+
+
+def test_a_quiet_second_talker_counts_though_the_channels_are_coherent(unnoise):
+    sources = talkers(2) * [1, 0.1]
+    x = np.c_[sources.sum(axis=1), 0.7 * np.roll(sources[:, 0], 3) + np.roll(sources[:, 1], -2)]
+    y, _ = separate(unnoise, x)
+    assert worst_snr_db(sources, y) > 10
+
+
+def test_two_talkers_count_though_the_microphones_almost_touch(unnoise):
+    sources = talkers(2)
+    turns = np.exp(2j * np.pi * np.fft.rfftfreq(len(sources))[:, None] * [-0.1, 0.1])
+    second = np.fft.irfft(np.fft.rfft(sources, axis=0) * turns, axis=0).sum(axis=1)
+    x = np.c_[sources.sum(axis=1), second] + 1e-4 * np.random.default_rng(0).normal(size=sources.shape)
+    assert worst_snr_db(sources, separate(unnoise, x)[0]) > 30
+
+
 def test_the_amplitude_can_be_that_of_another_channel(unnoise):
     sources = talkers(2)
     y, _ = separate(unnoise, sources @ GAINS.T, "--amplitude-channel", 2)
