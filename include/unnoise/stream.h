@@ -39,6 +39,7 @@ typedef struct {
      * that passes on another's frames should copy this too. */
     const struct un_file_source *file;
     const char *format; /* Of that file: "WAV", "EDF+". */
+    double rate_doubt;  /* The share by which a rate taken from time stamps may be off, or 0. */
 } un_layout;
 
 typedef struct un_source un_source;

@@ -25,7 +25,6 @@ struct un_file_source {
     un_channel *channel; /* The layout's. */
     un_notes notes;
     un_start start;
-    double rate_doubt;  /* The share by which a rate taken from time stamps may be off, or 0. */
     const char *extras; /* What only its own format can hold, such as "annotations", or NULL. */
     int64_t position;   /* Frames read so far. Rewinding sets it to 0 and does no more. */
     void (*release)(un_file_source *file); /* For what is not in the pool. May be NULL. */

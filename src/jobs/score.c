@@ -50,7 +50,7 @@ static uint32_t per_frame(const side *s, uint32_t signal) {
 
 static un_status choose_signals(scorer *sc, side *s, un_error *err) {
     const un_layout *layout = &s->source->layout, *clean = &sc->sides[CLEAN].source->layout;
-    if (layout->rate > 0 && clean->rate > 0 && layout->rate != clean->rate)
+    if (layout->rate > 0 && clean->rate > 0 && un_rate_beside(layout, clean) != clean->rate)
         return UN_FAIL(err, UN_EDATA, "%s is at %g Hz, but %s is at %g Hz; resample one of them",
                        s->source->name, layout->rate, sc->sides[CLEAN].source->name, clean->rate);
     const un_list *named = &sc->task->common.channels;

@@ -256,7 +256,7 @@ static double find_rate(un_table *table) {
                       (agree ? table->stated_rate == 0 : !is_guess && is_even(&time->trend)));
     if (trusts_time) explain_time(table, time, timed, is_guess && !agree);
     if (trusts_time && stated > 0 && !agree) un_note(notes, "Its heading says %.6g Hz.", stated);
-    if (trusts_time) table->file.rate_doubt = step_doubt(&time->trend);
+    if (trusts_time) table->file.source.layout.rate_doubt = step_doubt(&time->trend);
     if (trusts_time) return timed;
     if (stated > 0)
         un_note(notes, "Its heading gives a rate of %.6g Hz.", stated);
