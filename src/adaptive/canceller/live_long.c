@@ -124,10 +124,14 @@ static void gather_frames(un_live_long *f, const un_inlet *inlets) {
  * the response's output as the prediction makes the tracker correct for that. A drifting clock
  * turns the weights past the taper, and would wind a full correction up, so then the loop leaks. */
 static void close_loop(un_live_long *f, const float *output) {
-    const double rate = 0.002, wander_ppm = 3, leak_per_ppm = 0.001, most_leak = 0.1;
+    const double rate = 0.002, wander_ppm = 3, far_share = 0.25, leak_per_ppm = 0.001,
+                 most_leak = 0.1;
     const un_kalman *k = &f->tracker.k;
     f->steady_ppm += rate * (un_tracker_drift_ppm(&f->tracker) - f->steady_ppm);
-    double leak = un_clamp(leak_per_ppm * (fabs(f->steady_ppm) - wander_ppm), 0, most_leak);
+    /* The estimate wanders even with one clock, but only a real drift adds up to many samples. */
+    bool has_drifted = fabs(f->tracker.delay) > far_share * (double)f->hop;
+    double ppm = fabs(f->steady_ppm) + (has_drifted ? wander_ppm : -wander_ppm);
+    double leak = un_clamp(leak_per_ppm * ppm, 0, most_leak);
     un_stft_analyse(&f->stft, output, f->applied, f->applied + k->stride);
     f->tracker.kalman->anchor(k, f->applied, (float)(1 - leak));
 }
