@@ -7,11 +7,11 @@ option(UNNOISE_BENCH "Build the benchmarks, which need the peers' libraries" OFF
 option(UNNOISE_WERROR "Treat warnings as errors" OFF)
 option(UNNOISE_EMULATE_AVX512 "Test the AVX-512 kernels' lane count on any AVX2 processor" OFF)
 set(UNNOISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-# An interpreter cannot load a sanitized module unless it was started with the sanitizer.
-if(UNNOISE_TESTS AND NOT UNNOISE_SANITIZE)
-  set(python_is_tested ON)
+option(UNNOISE_PYTHON "Build the Python package" OFF)
+# The tests cover the package wherever the interpreter can load it.
+if(UNNOISE_TESTS AND NOT UNNOISE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  set(UNNOISE_PYTHON ON)
 endif()
-option(UNNOISE_PYTHON "Build the Python package" ${python_is_tested})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
