@@ -16,4 +16,10 @@ void *un_arena_take(un_arena *arena, size_t count, size_t size) {
     return start;
 }
 
+void *un_arena_take_padded(un_arena *arena, size_t before, size_t count, size_t after,
+                           size_t size) {
+    char *start = un_arena_take(arena, saturating_add(saturating_add(before, count), after), size);
+    return start ? start + before * size : NULL;
+}
+
 size_t un_arena_bytes(const un_arena *arena) { return saturating_add(arena->used, UN_ALIGNMENT); }

@@ -18,6 +18,8 @@ typedef struct {
 un_arena un_arena_on(void *memory);
 /* An aligned array. It is not cleared. */
 void *un_arena_take(un_arena *arena, size_t count, size_t size);
+/* The same, with room for `before` elements ahead of it and `after` elements past its end. */
+void *un_arena_take_padded(un_arena *arena, size_t before, size_t count, size_t after, size_t size);
 size_t un_arena_bytes(const un_arena *arena);
 
 #endif

@@ -26,9 +26,8 @@ typedef struct {
 } canceller;
 
 static float *take_signal(const canceller *c, un_arena *arena) {
-    size_t blocks = UN_BLOCKS_BEFORE + c->recording.blocks + UN_BLOCKS_AFTER;
-    float *signal = un_arena_take(arena, blocks, c->hop * sizeof(float));
-    return signal ? signal + UN_BLOCKS_BEFORE * c->hop : NULL;
+    return un_arena_take_padded(arena, UN_BLOCKS_BEFORE, c->recording.blocks, UN_BLOCKS_AFTER,
+                                c->hop * sizeof(float));
 }
 
 static void lay_out(canceller *c, un_arena *arena, un_isa isa) {

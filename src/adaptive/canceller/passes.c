@@ -41,7 +41,7 @@ void un_passes_init(un_passes *p, un_arena *arena, size_t hop, size_t references
     p->path_power = un_arena_take(arena, taps, row_bytes);
     p->d = un_take_spectra(arena, 1, stride);
     p->residuals = un_arena_take(arena, 3, row_bytes);
-    p->row = un_arena_take(arena, stride + 2 * GUARD, sizeof(float));
+    p->row = un_arena_take_padded(arena, GUARD, stride, GUARD, sizeof(float));
 }
 
 static bool frame_teaches(const un_recording *recording, size_t frame) {
@@ -71,17 +71,17 @@ static float *residual_row(const un_passes *p, size_t step) {
  * Each pass is wrong in places of its own, so the lowest that any has seen is kept. */
 static void note_noise(un_passes *p, const pass *run, size_t step, size_t frame_before) {
     size_t stride = p->stft.stride;
-    float *known = p->known + frame_before * stride, *row = p->row + GUARD;
+    float *known = p->known + frame_before * stride;
     const float *rows[] = {residual_row(p, step + 1), residual_row(p, step + 2),
                            residual_row(p, step)};
-    p->tracker.spectra->note_floor(known, rows, row, run->informed, stride);
+    p->tracker.spectra->note_floor(known, rows, p->row, run->informed, stride);
 }
 
 static void snapshot_path(un_passes *p) {
     size_t stride = p->stft.stride;
     for (size_t tap = 0; tap < p->tracker.k.taps; tap++) {
-        un_tracker_tap_power(&p->tracker, tap, PATH_RADIUS, p->row + GUARD);
-        p->tracker.vector->add_scaled(p->path_power + tap * stride, 1, p->row + GUARD, stride);
+        un_tracker_tap_power(&p->tracker, tap, PATH_RADIUS, p->row);
+        p->tracker.vector->add_scaled(p->path_power + tap * stride, 1, p->row, stride);
     }
     for (size_t lag = 0; lag < p->tracker.lags; lag++) p->snapshots[lag]++;
 }

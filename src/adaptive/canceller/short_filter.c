@@ -13,11 +13,6 @@ static double *take_doubles(un_arena *arena, size_t count) {
     return un_arena_take(arena, count, sizeof(double));
 }
 
-static double *take_guarded_row(un_arena *arena, size_t stride) {
-    double *row = take_doubles(arena, stride + 2 * GUARD);
-    return row ? row + GUARD : NULL;
-}
-
 static size_t equation_count(const un_short_filter *f) { return f->count * (f->count + 1); }
 
 void un_short_init(un_short_filter *f, un_arena *arena, size_t hop, size_t references, un_isa isa) {
@@ -44,7 +39,8 @@ void un_short_init(un_short_filter *f, un_arena *arena, size_t hop, size_t refer
     double **spectra[] = {&f->primary, &f->residual, &f->cell_weights, &f->samples};
     for (size_t i = 0; i < UN_COUNT(spectra); i++) *spectra[i] = take_doubles(arena, 2 * stride);
     double **rows[] = {f->plain, f->plain + 1, f->roots, f->roots + 1, &f->row};
-    for (size_t i = 0; i < UN_COUNT(rows); i++) *rows[i] = take_guarded_row(arena, stride);
+    for (size_t i = 0; i < UN_COUNT(rows); i++)
+        *rows[i] = un_arena_take_padded(arena, GUARD, stride, GUARD, sizeof(double));
     for (ptrdiff_t k = -1; arena->base && k <= (ptrdiff_t)stride; k++) {
         f->roots[0][k] = cos(UN_PI * (double)k / (double)hop);
         f->roots[1][k] = -sin(UN_PI * (double)k / (double)hop);

@@ -27,11 +27,6 @@ float un_prior_share(size_t lag, size_t lead, size_t lags) {
     return (float)(first * pow(fall_over_all, (double)(lag - lead) / (double)lags));
 }
 
-static float *take_guarded_row(un_arena *arena, size_t stride) {
-    float *row = un_arena_take(arena, stride + 2 * GUARD, sizeof *row);
-    return row ? row + GUARD : NULL;
-}
-
 void un_tracker_init(un_tracker *t, un_arena *arena, size_t bins, size_t stride, size_t references,
                      size_t most_lags, un_isa isa) {
     size_t taps = references * most_lags, row_bytes = stride * sizeof(float);
@@ -48,7 +43,8 @@ void un_tracker_init(un_tracker *t, un_arena *arena, size_t bins, size_t stride,
     float **spectra[] = {&k->turn, &k->by_newest, &k->by_oldest, &k->by_slow, &k->target};
     for (size_t i = 0; i < UN_COUNT(spectra); i++) *spectra[i] = un_take_spectra(arena, 1, stride);
     float **rows[] = {&k->surprise, &k->noise, &k->total, &t->row};
-    for (size_t i = 0; i < UN_COUNT(rows); i++) *rows[i] = take_guarded_row(arena, stride);
+    for (size_t i = 0; i < UN_COUNT(rows); i++)
+        *rows[i] = un_arena_take_padded(arena, GUARD, stride, GUARD, sizeof(float));
     k->prior = un_arena_take(arena, taps, row_bytes);
     k->spread = un_arena_take(arena, taps, row_bytes);
     k->scratch = un_arena_take(arena, 4 * taps * UN_MAX_LANES, sizeof(float));
