@@ -6,12 +6,15 @@
 #include "base/layout.h"
 #include "base/status.h"
 
-un_status un_check_channel_count(const un_source *source, un_error *err) {
-    if (source->layout.channels == 0)
-        return UN_FAIL(err, UN_EDATA, "%s holds no signal to work on", source->name);
+un_status un_check_channel_limit(const un_source *source, un_error *err) {
     if (source->layout.channels <= UN_MAX_CHANNELS) return UN_OK;
     return UN_FAIL(err, UN_EDATA, "%s has %u channels; 1 to %d are possible", source->name,
                    source->layout.channels, UN_MAX_CHANNELS);
+}
+
+un_status un_check_channel_count(const un_source *source, un_error *err) {
+    if (source->layout.channels) return un_check_channel_limit(source, err);
+    return UN_FAIL(err, UN_EDATA, "%s holds no signal to work on", source->name);
 }
 
 static un_status find(const un_source *source, const char *name, size_t length, uint32_t *channel,

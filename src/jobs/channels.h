@@ -5,7 +5,8 @@
 #include "base/options.h"
 #include "unnoise/stream.h"
 
-/* Fails for a source with no channel, or with more than UN_MAX_CHANNELS. */
+/* Fails for a source with more than UN_MAX_CHANNELS; the second also for one with none. */
+un_status un_check_channel_limit(const un_source *source, un_error *err);
 un_status un_check_channel_count(const un_source *source, un_error *err);
 
 /* `name` is a number from 1, or a label in any letter case. *channel counts from 0. */

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/cpu.h"
+#include "jobs/channels.h"
 #include "jobs/run_rates.h"
 #include "jobs/settings.h"
 
@@ -35,6 +36,7 @@ un_status un_task_add_input(un_task *task, un_source *source, un_error *err) {
     if (task->input_count == job->max_inputs)
         return UN_FAIL(err, UN_EINVAL, "%s is one input too many: %s takes %s", source->name,
                        job->name, job->inputs);
+    UN_TRY(un_check_channel_limit(source, err));
     task->inputs[task->input_count++] = source;
     return UN_OK;
 }

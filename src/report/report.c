@@ -128,7 +128,7 @@ un_status un_report_create(un_report **report, un_task *task, const char *channe
     *report = NULL;
     if (task->has_run || task->input_count < un_max(1, task->definition->job.min_inputs))
         return UN_FAIL(err, UN_EINVAL, "a report needs a task that has its inputs and has not run");
-    if (task->inputs[0]->layout.channels) UN_TRY(un_check_channel_count(task->inputs[0], err));
+
     un_report *made = un_alloc(1, sizeof *made);
     if (!made) return UN_OUT_OF_MEMORY(err);
     *made = (un_report){.task = task, .kind = kind_of(task)};

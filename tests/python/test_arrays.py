@@ -91,3 +91,9 @@ def test_channels_count_from_one(scene):
 def test_unfit_arrays_get_a_message(array, message):
     with pytest.raises((TypeError, ValueError), match=message):
         unnoise.suppress(array, rate=8000)
+
+
+@pytest.mark.parametrize(("job", "inputs"), [(unnoise.info, 1), (unnoise.convert, 1), (unnoise.score, 2)])
+def test_jobs_that_clean_nothing_have_the_channel_limit_too(job, inputs):
+    with pytest.raises(unnoise.DataError, match="2000 channels"):
+        job(*[np.ones((2001, 2000), np.int8)] * inputs, channel=1900)
