@@ -228,6 +228,21 @@ def test_options_override_the_time_column(unnoise):
     assert "holds the time" in unnoise.run("cancel", name, "--reference-channel", 1, "-o", "o.csv", status=2).message
 
 
+@pytest.mark.parametrize("seconds", [0.1, 1, 60])
+def test_the_days_of_a_spreadsheet_are_not_taken_for_seconds(unnoise, seconds):
+    name = save(unnoise, logged("timestamp,v\n", lambda n: f"{45365.427 + n * seconds / 86400:.10f}"))
+    facts = unnoise.facts("info", name)
+    assert facts["rate"] is None
+    assert "--time-unit" in facts["verdict"]
+    assert unnoise.facts("info", name, "--time-unit", "days")["rate"] == pytest.approx(1 / seconds, rel=1e-5)
+
+
+@pytest.mark.parametrize("rate", [10, 100, 250, 1000])
+def test_seconds_since_midnight_give_the_rate(unnoise, rate):
+    name = save(unnoise, logged("time,v\n", lambda n: f"{45365 + n / rate:.3f}"))
+    assert unnoise.facts("info", name)["rate"] == pytest.approx(rate)
+
+
 def test_one_gap_stays_one_gap(unnoise):
     noise = np.random.default_rng(0).standard_normal((10000, 2))
     noise[:, 0] += 3 * noise[:, 1]

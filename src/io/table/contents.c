@@ -192,16 +192,27 @@ un_status un_table_find_contents(un_table *table, un_error *err) {
     return table->options->time_column ? apply_time_option(table, err) : UN_OK;
 }
 
+/* Spreadsheets count days from 1900. Those of 1982 to 2119 could also be seconds, but then the
+ * step would hardly be, as a part of a day, a second or less or an even part of an hour. */
+static bool may_count_days(const un_trend *t) {
+    const double first_day = 30000, last_day = 80000, hour = 3600, tolerance = 1e-3;
+    double seconds = mean_step(t) * DAY_SECONDS, whole = fmax(1, rint(seconds));
+    if (t->least < first_day || t->most > last_day) return false;
+    return seconds < 1 || (fabs(seconds / whole - 1) < tolerance && fmod(hour, whole) == 0);
+}
+
 /* In seconds, or 0. Whole numbers may be seconds or milliseconds, so those are not guessed. */
 static double unit_of(const un_table *table, const un_column *column, bool *is_guess) {
     *is_guess = false;
     if (column->kind == UN_CELL_CLOCK) return 1;
+    const char *given = un_file_choice("time-unit", table->options->time_unit);
     if (table->options->time_unit)
-        return un_time_unit_in(un_file_choice("time-unit", table->options->time_unit));
+        return strcmp(given, "days") == 0 ? DAY_SECONDS : un_time_unit_in(given);
     if (named_unit(column)) return named_unit(column);
     if (epoch_unit(&column->trend)) return epoch_unit(&column->trend);
     *is_guess = true;
-    return column->trend.has_fraction && !un_mentions(column->label, "date|datum|") ? 1 : 0;
+    if (un_mentions(column->label, "date|datum|") || may_count_days(&column->trend)) return 0;
+    return column->trend.has_fraction ? 1 : 0;
 }
 
 /* Of several time columns: one whose unit is known, and whose stamps are the finest. */
