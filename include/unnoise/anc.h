@@ -28,8 +28,10 @@ typedef struct un_anc un_anc;
 
 /* Both are modified filtered-x methods. */
 typedef enum {
-    UN_ANC_KALMAN = 0, /* Learns in a fraction of a second. A sample costs 1.5 taps^2 products. */
-    UN_ANC_NLMS = 1    /* A sample costs 4 taps. */
+    /* Learns in a fraction of a second, and mends a model that is a little wrong. A sample costs
+     * 1.5 taps^2 products, and up to 5 times that during the first 9 filter lengths. */
+    UN_ANC_KALMAN = 0,
+    UN_ANC_NLMS = 1 /* A sample costs 4 taps. */
 } un_anc_method;
 
 enum { UN_ANC_MOST_TAPS = 65536, UN_ANC_MOST_KALMAN_TAPS = 2048 };

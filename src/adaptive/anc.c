@@ -6,16 +6,17 @@
 #include <math.h>
 
 #include "adaptive/delay_line.h"
+#include "adaptive/path_survey.h"
 #include "base/common.h"
 #include "base/cpu.h"
 #include "base/object.h"
 #include "base/options.h"
 #include "base/status.h"
-#include "kernels/covariance.h"
 #include "kernels/vector.h"
 
 /* Lengths of time, in filter lengths. */
 enum { MEAN_LENGTHS = 4, FIRST_SILENCE = 4, LEAST_LATER_SILENCE = 32, SHORTEST_LENGTH = 32 };
+enum { SURVEY_LENGTHS = 5 /* From the end of a silence. */, MOST_TAPS_FOR_SURVEY = 512 };
 static const double LEAST_POWER = 1e-200;
 static const double DIFFUSION = 1e-5; /* How fast the Kalman filter takes the weights to wander. */
 static const double MOST_WORSENING = 4;
@@ -30,10 +31,12 @@ struct un_anc {
     const un_vector_kernels_f64 *vector;
     size_t padded, length; /* The taps in whole vectors; and the longer of the two filters. */
 
-    double *model, model_norm; /* The model is kept at unit norm, and so is what it is fed. */
+    double *given, model_norm; /* The model is kept at unit norm, and so is what it is fed. */
+    double *model;             /* That, as the survey mended it. */
     un_delay_line reference, filtered, played;
     double *weights;
-    double *covariance, *is_tap, *correction, *gain, diffusion;
+    un_weight_kalman kalman;
+    un_path_survey survey;
 
     powers mean;
     uint64_t samples, muted_until, silence;
@@ -86,36 +89,41 @@ const un_option un_anc_table[] = {
     {0},
 };
 
+static bool is_kalman(const un_anc_options *options) { return options->method == UN_ANC_KALMAN; }
+
 static un_status check(const void *values, un_error *err) {
     const un_anc_options *options = values;
-    if (options->method != UN_ANC_KALMAN || options->taps <= UN_ANC_MOST_KALMAN_TAPS) return UN_OK;
+    if (!is_kalman(options) || options->taps <= UN_ANC_MOST_KALMAN_TAPS) return UN_OK;
     return UN_FAIL(err, UN_EINVAL, "taps is %u; use at most %d, or the method nlms", options->taps,
                    UN_ANC_MOST_KALMAN_TAPS);
 }
 
-static size_t covariance_size(const un_anc *anc) {
-    return anc->options.method == UN_ANC_KALMAN ? anc->padded * (anc->padded + UN_MAX_LANES) / 2
-                                                : 0;
+static bool has_survey(const un_anc_options *options) {
+    return is_kalman(options) && options->taps <= MOST_TAPS_FOR_SURVEY;
 }
 
 static void *lay_out(un_arena *arena, const void *values) {
     const un_anc_options *options = values;
     un_anc *made = un_arena_take(arena, 1, sizeof *made);
+    /* The survey's cost is held to four times that of control. */
+    size_t surveyed_taps = un_min(options->model_taps, un_divide_up(options->taps, 2));
+    size_t primary_taps = options->taps + surveyed_taps;
     un_anc anc = {.options = *options,
                   .vector = un_vector_f64(options->isa),
                   .padded = un_round_up(options->taps, UN_MAX_LANES),
                   .length = un_max(un_max(options->taps, options->model_taps), SHORTEST_LENGTH)};
     anc.model = un_arena_take(arena, options->model_taps, sizeof(double));
-    anc.reference = un_delay_line_take(arena, anc.length);
+    anc.given = un_arena_take(arena, options->model_taps, sizeof(double));
+    anc.reference = un_delay_line_take(arena, un_max(anc.length, primary_taps));
     anc.filtered = un_delay_line_take(arena, anc.padded);
     anc.played = un_delay_line_take(arena, options->model_taps);
-    double **rows[] = {&anc.weights, &anc.is_tap, &anc.correction, &anc.gain};
-    for (size_t r = 0; r < UN_COUNT(rows); r++)
-        *rows[r] = un_arena_take(arena, anc.padded, sizeof(double));
-    anc.covariance = un_arena_take(arena, covariance_size(&anc), sizeof(double));
+    anc.weights = un_arena_take(arena, anc.padded, sizeof(double));
+    if (is_kalman(options)) anc.kalman = un_weight_kalman_take(arena, anc.padded, options->isa);
+    if (has_survey(options))
+        anc.survey = un_path_survey_take(arena, surveyed_taps, primary_taps, options->isa);
     if (!made) return NULL;
     *made = anc;
-    for (size_t k = 0; k < options->taps; k++) made->is_tap[k] = 1;
+    for (size_t k = 0; is_kalman(options) && k < options->taps; k++) made->kalman.prior[k] = 1;
     un_anc_reset(made);
     return made;
 }
@@ -124,12 +132,10 @@ static const un_object_class kind = {un_anc_table, sizeof(un_anc_options),
                                      offsetof(un_anc_options, isa), lay_out, check};
 UN_DEFINE_OBJECT(un_anc, &kind)
 
-/* The next update makes the covariance the identity. */
 static void forget(un_anc *anc, uint64_t silence) {
     memset(anc->weights, 0, anc->padded * sizeof(double));
-    memset(anc->correction, 0, anc->padded * sizeof(double));
-    memset(anc->covariance, 0, covariance_size(anc) * sizeof(double));
-    anc->diffusion = 1;
+    memcpy(anc->model, anc->given, anc->options.model_taps * sizeof(double));
+    if (is_kalman(&anc->options)) un_weight_kalman_restart(&anc->kalman);
     anc->silence = silence, anc->muted_until = anc->samples + silence;
 }
 
@@ -137,6 +143,7 @@ void un_anc_reset(un_anc *anc) {
     un_delay_line_clear(&anc->reference), un_delay_line_clear(&anc->filtered);
     un_delay_line_clear(&anc->played);
     anc->mean = (powers){0}, anc->samples = 0, anc->trips = 0;
+    if (has_survey(&anc->options)) un_path_survey_restart(&anc->survey);
     forget(anc, FIRST_SILENCE * anc->length);
 }
 
@@ -144,7 +151,7 @@ un_status un_anc_set_model(un_anc *anc, const double *taps, un_error *err) {
     double norm = sqrt(anc->vector->dot(taps, taps, anc->options.model_taps));
     if (!(norm > 0 && isfinite(norm)))
         return UN_FAIL(err, UN_EDATA, "the secondary path's model is all zeros, or holds a gap");
-    for (size_t k = 0; k < anc->options.model_taps; k++) anc->model[k] = taps[k] / norm;
+    for (size_t k = 0; k < anc->options.model_taps; k++) anc->given[k] = taps[k] / norm;
     anc->model_norm = norm;
     un_anc_reset(anc);
     return UN_OK;
@@ -172,17 +179,24 @@ double un_anc_drive(un_anc *anc, double reference) {
     return drive;
 }
 
-/* g = C u, t = u . g + <m^2>, w += m g / t, C += diffusion I - g g' / t. The last step waits for
- * the next sample's pass over C. A tone makes C grow only linearly, unlike that of RLS. */
+/* A tone makes the covariance grow only linearly, unlike that of RLS. */
 static void learn_by_kalman(un_anc *anc, const double *u, double miss) {
-    un_covariance_f64(anc->options.isa)
-        ->update(anc->covariance, anc->is_tap, anc->diffusion, anc->correction, u, anc->gain,
-                 anc->padded);
-    double total = anc->vector->dot(u, anc->gain, anc->padded) + anc->mean.miss;
-    anc->vector->add_scaled(anc->weights, miss / total, anc->gain, anc->padded);
-    memset(anc->correction, 0, anc->padded * sizeof(double));
-    anc->vector->add_scaled(anc->correction, 1 / sqrt(total), anc->gain, anc->padded);
-    anc->diffusion = DIFFUSION * anc->mean.miss / fmax(anc->mean.filtered, anc->mean.miss);
+    un_weight_kalman_learn(&anc->kalman, anc->weights, u, miss, anc->mean.miss);
+    anc->kalman.diffusion = DIFFUSION * anc->mean.miss / fmax(anc->mean.filtered, anc->mean.miss);
+}
+
+/* A wrong model moves the weights' resting point, most where the secondary path has notches. After
+ * the guard has tripped the model is beyond mending, and the survey is not run again. */
+static void survey(un_anc *anc, double noise) {
+    uint64_t end = anc->muted_until + SURVEY_LENGTHS * anc->length;
+    if (!has_survey(&anc->options) || anc->trips || anc->samples > end) return;
+    un_survey_sample sample = {.played = un_delay_line_window(&anc->played),
+                               .reference = un_delay_line_window(&anc->reference),
+                               .noise = noise,
+                               .power = anc->open_power,
+                               .is_fully_on = anc->samples > anc->muted_until + anc->length};
+    un_path_survey_hear(&anc->survey, &sample);
+    if (anc->samples == end) un_path_survey_mend(&anc->survey, anc->model);
 }
 
 /* The squared miss in the divisor keeps the first samples from throwing the weights far off. */
@@ -226,8 +240,10 @@ void un_anc_listen(un_anc *anc, double microphone) {
     double miss = microphone - played - anc->vector->dot(anc->weights, u, taps);
     average(anc, (powers){un_square(reference), un_square(microphone), energy, un_square(miss)});
     /* Until the noise has crossed the primary path the miss is nil, and would be trusted for it. */
-    if (anc->samples >= anc->length)
-        (anc->options.method == UN_ANC_KALMAN ? learn_by_kalman : learn_by_nlms)(anc, u, miss);
+    if (anc->samples >= anc->length) {
+        (is_kalman(&anc->options) ? learn_by_kalman : learn_by_nlms)(anc, u, miss);
+        survey(anc, microphone - played);
+    }
     guard(anc, miss);
     anc->samples++;
 }

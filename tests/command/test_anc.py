@@ -55,10 +55,10 @@ def test_comes_close_to_the_optimum(unnoise, kind):
     assert shortfall_db(unnoise, kind, 0, seed=1) < 1
 
 
-@pytest.mark.parametrize(("kind", "draws"), [("tone", 1), ("band", 1), ("white", 5)])
-def test_bears_a_model_that_is_a_tenth_wrong(unnoise, kind, draws):
-    """On white noise, a path with deep notches loses more."""
-    assert np.median([shortfall_db(unnoise, kind, 0.1, seed) for seed in range(draws)]) < 1.5
+@pytest.mark.parametrize(("kind", "seed"), [("tone", 0), ("band", 1), *(("white", seed) for seed in range(8))])
+def test_bears_a_model_that_is_a_tenth_wrong(unnoise, kind, seed):
+    """The paths of seeds 1, 2 and 6 have deep notches: with the model as given, they lose 2 to 5 dB."""
+    assert shortfall_db(unnoise, kind, 0.1, seed) < 0.5
 
 
 @pytest.mark.parametrize("method", ["kalman", "nlms"])
