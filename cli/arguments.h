@@ -25,6 +25,10 @@ typedef struct {
 /* The options that belong to the command, not to a job. They describe cli_arguments. */
 extern const un_option cli_options[], cli_batch_options[];
 
+static inline bool cli_is_written(const un_option *row) {
+    return row->type == UN_OPT_SINK || row->type == UN_OPT_DOCUMENT_OUT;
+}
+
 /* The job's row for -o, if that takes samples. Only such a job can run on many files. */
 const un_option *cli_output_of(const un_job *job);
 /* Every option that a command takes: the job's, the files', then its own. NULL past the last. */

@@ -7,13 +7,9 @@
 #include "batch.h"
 #include "io/words.h"
 
-static bool is_written(const un_option *row) {
-    return row->type == UN_OPT_SINK || row->type == UN_OPT_DOCUMENT_OUT;
-}
-
 const char *cli_output_at(const cli_arguments *run, size_t index) {
     for (size_t i = 0; i < run->setting_count; i++)
-        if (is_written(run->settings[i].option) && index-- == 0) return run->settings[i].value;
+        if (cli_is_written(run->settings[i].option) && index-- == 0) return run->settings[i].value;
     return index == 0 ? run->report : NULL;
 }
 
@@ -35,13 +31,8 @@ static const char *name_output(un_pool *pool, const char *folder, const char *pl
     size_t extension = ending ? strlen(un_extension(place)) : 0;
     int stem = (int)(strlen(place) - (extension ? extension + 1 : 0));
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    un_text text = {0};
-    un_text_append(&text, "%s%s%.*s", folder, slash, stem, place);
-    if (ending) un_text_append(&text, ".%s", ending);
-    pool->failed |= text.failed;
-    const char *path = text.failed ? NULL : un_pool_copy(pool, text.data);
-    un_text_free(&text);
-    return path;
+    return un_pool_format(pool, "%s%s%.*s%s%s", folder, slash, stem, place, ending ? "." : "",
+                          ending ? ending : "");
 }
 
 /* The extension that --format asks for, or NULL. */
@@ -63,7 +54,7 @@ static un_status name_outputs(un_pool *pool, cli_arguments *run, un_error *err) 
     for (size_t i = 0; i < run->setting_count; i++) {
         cli_setting *setting = &settings[i + 1];
         *setting = run->settings[i];
-        if (is_written(setting->option))
+        if (cli_is_written(setting->option))
             setting->value = name_output(pool, folder, place, setting->value);
     }
     run->settings = settings;

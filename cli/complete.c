@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "arguments.h"
+#include "commands.h"
 #include "help.h"
 
 static void offer(FILE *to, const char *dashes, const char *word, size_t length,

@@ -1,15 +1,13 @@
 #include "help.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "arguments.h"
-#include "base/text.h"
-#include "demo.h"
+#include "base/option_text.h"
+#include "commands.h"
 #include "io/options.h"
 
 enum { PAGE_WIDTH = 80, OPTION_INDENT = 26, JOB_INDENT = 16 };
-static const double UNTOLD_LIMIT = 1e9;
 
 /* Continues a line that has reached `column`, and wraps at spaces. */
 static void print_wrapped(FILE *to, int column, int indent, const char *text) {
@@ -25,25 +23,10 @@ static void print_wrapped(FILE *to, int column, int indent, const char *text) {
     fputc('\n', to);
 }
 
-static void describe_values(un_text *text, const un_option *row) {
-    if (row->type == UN_OPT_CHOICE) {
-        for (size_t i = 0; row->choices[i]; i++)
-            un_text_append(text, "%s%s%s", i ? ", " : ": ", row->choices[i],
-                           (double)i == row->def && !row->required ? " (default)" : "");
-    } else if (row->type == UN_OPT_COUNT || row->type == UN_OPT_REAL) {
-        /* A limit that nobody meets is only clutter. The error names it if someone does. */
-        bool has_range = row->max < UNTOLD_LIMIT,
-             has_default = !row->off_by_default && !row->required;
-        if (!has_range && !has_default) return;
-        un_text_append(text, " (");
-        if (has_range)
-            un_text_append(text, "%.10g to %.10g%s", row->min, row->max, has_default ? "; " : "");
-        if (has_default && row->def >= row->min)
-            un_text_append(text, "default %.10g", row->def);
-        else if (has_default)
-            un_text_append(text, "chosen automatically");
-        un_text_append(text, ")");
-    }
+static void describe_choices(un_text *text, const un_option *row) {
+    for (size_t i = 0; row->choices && row->choices[i]; i++)
+        un_text_append(text, "%s%s%s", i ? ", " : ": ", row->choices[i],
+                       (double)i == row->def && !row->required ? " (default)" : "");
 }
 
 const char *cli_value_name(const un_option *row) {
@@ -52,7 +35,8 @@ const char *cli_value_name(const un_option *row) {
 
 void cli_describe_option(un_text *text, const un_option *row) {
     un_text_append(text, "%s", row->help);
-    describe_values(text, row);
+    describe_choices(text, row);
+    un_option_describe_range(text, row);
     if (row->advice) un_text_append(text, ". %s", row->advice);
 }
 
@@ -96,20 +80,6 @@ void cli_print_help(FILE *to, const un_job *job) {
     }
     fputs("\nFor files that do not tell all about themselves:\n", to);
     for (row = un_file_option_table; row->name; row++) print_option(to, row);
-}
-
-const un_job *cli_command_at(size_t index) {
-    if (un_job_at(index)) return un_job_at(index);
-    return un_job_at(index - 1) ? cli_demo_job : NULL;
-}
-
-const un_job *cli_find_command(char **words, int count, int *used) {
-    char name[64];
-    *used = 2;
-    snprintf(name, sizeof name, "%s %s", words[0], count > 1 ? words[1] : "");
-    if (un_job_find(name)) return un_job_find(name);
-    *used = 1;
-    return strcmp(words[0], cli_demo_job->name) == 0 ? cli_demo_job : un_job_find(words[0]);
 }
 
 void cli_print_overview(FILE *to) {

@@ -7,11 +7,6 @@
 #include "base/text.h"
 #include "unnoise/job.h"
 
-/* The library's jobs, then the command's own. NULL past the last. */
-const un_job *cli_command_at(size_t index);
-/* The command that `words` begin with, or NULL. Its name has *used words: one or two. */
-const un_job *cli_find_command(char **words, int count, int *used);
-
 const char *cli_value_name(const un_option *row);
 void cli_describe_option(un_text *text, const un_option *row);
 void cli_describe_usage(un_text *text, const un_job *job);

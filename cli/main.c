@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "batch.h"
+#include "commands.h"
 #include "demo.h"
 #include "help.h"
 #include "progress.h"
@@ -15,7 +16,7 @@ enum { EXIT_DONE = 0, EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
 static bool verdict_is_result(const un_job *job) {
     const un_option *row;
     for (size_t i = 0; (row = un_job_option(job, i)); i++)
-        if (row->type == UN_OPT_SINK || row->type == UN_OPT_DOCUMENT_OUT) return false;
+        if (cli_is_written(row)) return false;
     return true;
 }
 

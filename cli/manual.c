@@ -1,5 +1,6 @@
 /* The manual page, made from the option tables. */
 #include "arguments.h"
+#include "commands.h"
 #include "help.h"
 #include "io/options.h"
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/status.h"
+#include "base/text.h"
 #include "unnoise/report.h"
 
 static bool same_file(const char *first, const char *second) {
@@ -19,7 +20,7 @@ static un_status check_inputs(const cli_arguments *arguments, un_error *err) {
     const un_job *job = arguments->job;
     if (arguments->input_count < job->min_inputs || arguments->input_count > job->max_inputs)
         return UN_FAIL(err, UN_EINVAL, "%s takes %s, but got %zu input%s", job->name, job->inputs,
-                       arguments->input_count, arguments->input_count == 1 ? "" : "s");
+                       arguments->input_count, un_plural(arguments->input_count));
     for (size_t i = 0; i < arguments->input_count; i++)
         for (size_t k = 0; k < i; k++)
             if (same_file(arguments->inputs[k], arguments->inputs[i]))
@@ -32,9 +33,9 @@ static un_status check_inputs(const cli_arguments *arguments, un_error *err) {
  * outputs last, so that they can be checked against every input. */
 typedef enum { PLAIN, READ, WRITTEN } stage;
 
-static stage stage_of(un_option_type type) {
-    if (type == UN_OPT_SOURCE || type == UN_OPT_DOCUMENT_IN) return READ;
-    return type == UN_OPT_SINK || type == UN_OPT_DOCUMENT_OUT ? WRITTEN : PLAIN;
+static stage stage_of(const un_option *row) {
+    if (row->type == UN_OPT_SOURCE || row->type == UN_OPT_DOCUMENT_IN) return READ;
+    return cli_is_written(row) ? WRITTEN : PLAIN;
 }
 
 static un_status apply(un_task *task, un_files *files, const cli_setting *setting, un_error *err) {
@@ -61,7 +62,7 @@ static un_status apply_stage(un_task *task, un_files *files, const cli_arguments
                              stage now, un_error *err) {
     for (size_t i = 0; i < arguments->setting_count; i++) {
         const cli_setting *setting = &arguments->settings[i];
-        if (stage_of(setting->option->type) != now) continue;
+        if (stage_of(setting->option) != now) continue;
         for (size_t k = 0; now != PLAIN && k < i; k++)
             if (arguments->settings[k].option == setting->option)
                 return UN_FAIL(err, UN_EINVAL, "--%s is given twice", setting->option->name);

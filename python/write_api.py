@@ -4,7 +4,6 @@ The build runs it, with the folder of the package as its argument.
 """
 
 import importlib
-import math
 import re
 import sys
 import textwrap
@@ -37,7 +36,6 @@ ANNOTATIONS = {
     "document in": "Path",
     "document out": "bool | Path",
 }
-ANY_COUNT = 2**32 - 1
 
 
 class Keyword(NamedTuple):
@@ -64,13 +62,7 @@ def sentence(text: str) -> str:
 def values_of(option: "Option") -> str:
     if option.kind == "choice" and not option.required:
         return f' (default "{option.choices[int(option.default)]}")'
-    if option.kind not in ("count", "real") or math.isinf(option.most):
-        return ""
-    span = "" if option.most == ANY_COUNT else f"{option.least:.10g} to {option.most:.10g}; "
-    if option.required or option.off_by_default:
-        return f" ({span.removesuffix('; ')})"
-    default = f"default {option.default:.10g}" if option.default >= option.least else "chosen automatically"
-    return f" ({span}{default})"
+    return option.range
 
 
 def keyword_of(option: "Option", attribute: str = "") -> Keyword:

@@ -1,6 +1,7 @@
 /* The module, and the option tables as Python sees them. */
 #include "core.h"
 
+#include "base/option_text.h"
 #include "io/options.h"
 
 PyObject *py_sink_type;
@@ -49,9 +50,14 @@ PyObject *py_describe_option(const un_option *row) {
     PyObject *choices = PyList_New(0);
     for (size_t i = 0; row->choices && row->choices[i]; i++)
         py_append(&choices, py_text(row->choices[i]));
-    return Py_BuildValue("sszzNdddNN", row->name, kinds[row->type], row->help, row->advice, choices,
-                         row->def, row->min, row->max, PyBool_FromLong(row->required),
-                         PyBool_FromLong(row->off_by_default));
+    un_text range = {0};
+    un_option_describe_range(&range, row);
+    PyObject *described = Py_BuildValue(
+        "sszzNdNN", row->name, kinds[row->type], row->help, row->advice, choices, row->def,
+        range.failed ? PyErr_NoMemory() : py_text(range.data ? range.data : ""),
+        PyBool_FromLong(row->required));
+    un_text_free(&range);
+    return described;
 }
 
 static PyObject *describe_job(const un_job *job) {

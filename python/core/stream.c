@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/option_text.h"
+#include "base/options.h"
 #include "base/status.h"
 #include "stream_kinds.h"
 
@@ -28,11 +29,6 @@ static const un_option *row_named(const py_stream_kind *kind, const char *name) 
     return row;
 }
 
-static double value_of(const py_stream_options *options, const un_option *row) {
-    const void *field = (const char *)options + row->offset;
-    return row->type == UN_OPT_REAL ? *(const double *)field : *(const uint32_t *)field;
-}
-
 PyObject *py_describe_streams(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     PyObject *kinds = PyList_New(0);
@@ -42,7 +38,7 @@ PyObject *py_describe_streams(PyObject *module, PyObject *unused) {
         PyObject *options = PyList_New(0);
         for (size_t i = 0; row_at(kind, i); i++) {
             un_option row = *row_at(kind, i);
-            row.def = value_of(&defaults, &row);
+            row.def = un_option_value(&row, &defaults);
             py_append(&options, py_describe_option(&row));
         }
         py_append(&kinds, Py_BuildValue("ssN", kind->name, kind->summary, options));
@@ -79,8 +75,8 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     stream_object *self = (stream_object *)PyType_GenericAlloc(type, 0);
     if (!self) return NULL;
     const un_option *references = row_named(kind, "references"), *bits = row_named(kind, "bits");
-    self->bits = bits ? (uint32_t)value_of(&options, bits) : kind->bits;
-    self->references = references ? (size_t)value_of(&options, references) : 0;
+    self->bits = bits ? (uint32_t)un_option_value(bits, &options) : kind->bits;
+    self->references = references ? (size_t)un_option_value(references, &options) : 0;
     self->kind = kind;
     un_error err;
     un_status status = kind->create(&self->object, &options, &err);

@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-# Name, kind, help, advice, choices, default, least, most, whether it is required, and whether it is off by default.
-_Row: TypeAlias = tuple[str, str, str | None, str | None, list[str], float, float, float, bool, bool]
+# Name, kind, help, advice, choices, default, the range in words, and whether it is required.
+_Row: TypeAlias = tuple[str, str, str | None, str | None, list[str], float, str, bool]
 
 version: str
 

@@ -22,10 +22,8 @@ class Option(NamedTuple):
     advice: str | None
     choices: list[str]
     default: float
-    least: float
-    most: float
+    range: str  # With the default, as the command's help words it.
     required: bool
-    off_by_default: bool
 
     @property
     def keyword(self) -> str:

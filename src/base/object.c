@@ -66,9 +66,3 @@ un_status un_object_create(const un_object_class *kind, void **object, const voi
 void un_object_destroy(void *object) {
     if (object) un_free(((un_object *)object)->heap);
 }
-
-void un_object_defaults(const un_object_class *kind, void *options, size_t size) {
-    memset(options, 0, size);
-    un_options_defaults(kind->table, options, size);
-    *(uint32_t *)options = (uint32_t)size;
-}

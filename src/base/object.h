@@ -14,7 +14,7 @@ typedef struct {
 #define UN_RATE_OPTION(owner, lowest, highest)                                                     \
     {                                                                                              \
         .name = "rate", .type = UN_OPT_REAL, .offset = offsetof(owner, rate), .min = (lowest),     \
-        .max = (highest), .required = true                                                         \
+        .max = (highest), .required = true, .help = "samples a second"                             \
     }
 
 enum { UN_MAX_OPTIONS_BYTES = 128 };
@@ -37,15 +37,12 @@ un_status un_object_create(const un_object_class *kind, void **object, const voi
                            un_error *err);
 void un_object_destroy(void *object); /* Accepts NULL. */
 
-/* Fills in the `size` and the defaults of a public options struct. */
-void un_object_defaults(const un_object_class *kind, void *options, size_t size);
-
 /* Defines type_defaults, type_bytes, type_init, type_create and type_destroy. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define UN_DEFINE_OBJECT(type, kind)                                                               \
     _Static_assert(sizeof(type##_options) <= UN_MAX_OPTIONS_BYTES, "the options are too large");   \
     void type##_defaults(type##_options *options, size_t size) {                                   \
-        un_object_defaults(kind, options, size);                                                   \
+        un_options_start((kind)->table, options, size);                                            \
     }                                                                                              \
     size_t type##_bytes(const type##_options *options) { return un_object_bytes(kind, options); }  \
     un_status type##_init(type **made, void *memory, size_t bytes, const type##_options *options,  \

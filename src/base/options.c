@@ -19,7 +19,7 @@ static void put(const un_option *row, void *values, double number) {
         *(uint32_t *)field = (uint32_t)number;
 }
 
-static double get(const un_option *row, const void *values) {
+double un_option_value(const un_option *row, const void *values) {
     const void *field = (const char *)values + row->offset;
     return row->type == UN_OPT_REAL ? *(const double *)field : *(const uint32_t *)field;
 }
@@ -46,10 +46,16 @@ void un_options_defaults(const un_option *table, void *values, size_t size) {
         if (is_numeric(row) && row->offset < size) put(row, values, row->def);
 }
 
+void un_options_start(const un_option *table, void *values, size_t size) {
+    memset(values, 0, size);
+    un_options_defaults(table, values, size);
+    *(uint32_t *)values = (uint32_t)size;
+}
+
 un_status un_options_check(const un_option *table, const void *values, un_error *err) {
     for (const un_option *row = table; row->name; row++) {
         if (!is_numeric(row)) continue;
-        double number = get(row, values);
+        double number = un_option_value(row, values);
         bool is_default = number == row->def || (isnan(number) && isnan(row->def));
         if (!is_default || row->required) UN_TRY(check_range(row, number, err));
     }

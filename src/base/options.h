@@ -23,13 +23,17 @@ typedef struct {
 
 /* Gives the numeric fields within the first `size` bytes of `values` their defaults. */
 void un_options_defaults(const un_option *table, void *values, size_t size);
+/* For a public struct, whose first field is its `uint32_t size`: sets that, and all defaults. */
+void un_options_start(const un_option *table, void *values, size_t size);
 un_status un_options_check(const un_option *table, const void *values, un_error *err);
 
-/* For public structs whose first field is their `uint32_t size`. Copies what the caller's version
- * of the struct holds into `values`, gives later fields their defaults, and checks them all. */
+/* For such a struct too. Copies what the caller's version of it holds into `values`, gives later
+ * fields their defaults, and checks them all. */
 un_status un_options_adopt(const un_option *table, void *values, size_t size, const void *given,
                            un_error *err);
 
+/* What the field of a flag, a choice, a count or a real holds. */
+double un_option_value(const un_option *row, const void *values);
 /* Checks the range of one number and stores it in the row's field. */
 un_status un_option_store(const un_option *row, void *values, double number, un_error *err);
 

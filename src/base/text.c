@@ -8,8 +8,6 @@
 #include <xlocale.h>
 #endif
 
-#include "base/memory.h"
-
 static bool reserve(un_text *text, size_t bytes) {
     if (bytes <= text->capacity) return true;
     char *larger = un_alloc(bytes, 2);
@@ -42,6 +40,23 @@ void un_text_append(un_text *text, const char *format, ...) {
 void un_text_free(un_text *text) {
     un_free(text->data);
     *text = (un_text){0};
+}
+
+char *un_pool_vformat(un_pool *pool, const char *format, va_list arguments) {
+    un_text text = {0};
+    un_text_vappend(&text, format, arguments);
+    char *copy = text.failed ? NULL : un_pool_copy(pool, text.data);
+    un_text_free(&text);
+    pool->failed |= !copy;
+    return copy;
+}
+
+char *un_pool_format(un_pool *pool, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = un_pool_vformat(pool, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 bool un_parse_number(const char *text, double *number) {

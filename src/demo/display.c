@@ -11,14 +11,10 @@
 #include "report/report.h"
 
 void un_demo_row(un_demo *demo, const char *format, ...) {
-    un_text row = {0};
     va_list arguments;
     va_start(arguments, format);
-    un_text_vappend(&row, format, arguments);
+    char *rest = un_pool_vformat(&demo->page.pool, format, arguments);
     va_end(arguments);
-    char *rest = row.failed ? NULL : un_pool_copy(&demo->page.pool, row.data);
-    un_text_free(&row);
-    if (!rest) demo->page.pool.failed = true;
     while (rest && demo->cell_count < UN_DEMO_CELLS)
         demo->cells[demo->cell_count++] = strsep(&rest, "\t");
     if (demo->columns == 0) demo->columns = demo->cell_count;

@@ -1,4 +1,4 @@
-/* Noises, an engine, a room and a heartbeat. */
+/* Noises, an engine and a room. */
 #include "demo/signals.h"
 
 #include <math.h>
@@ -96,17 +96,13 @@ un_status un_convolve(double *out, const double *in, size_t count, const double 
                       un_error *err) {
     size_t size = un_fft_size_at_least(un_max(4 * taps, 1024)), bins = size / 2 + 1;
     un_pool pool = {0};
-    un_fft fft;
-    un_arena arena = {0};
-    un_fft_init_f64(&fft, &arena, size, un_isa_best());
-    arena = un_pool_arena(&pool, &arena);
+    un_fft fft = un_pool_fft_f64(&pool, size, un_isa_best());
     double *frame = un_pool_take(&pool, size, sizeof *frame);
     double **filter = un_pool_rows(&pool, 2, bins), **piece = un_pool_rows(&pool, 2, bins);
     if (pool.failed) {
         un_pool_free(&pool);
         return UN_OUT_OF_MEMORY(err);
     }
-    un_fft_init_f64(&fft, &arena, size, un_isa_best());
     memcpy(frame, path, taps * sizeof *frame);
     un_fft_forward_f64(&fft, frame, filter[0], filter[1]);
     memset(out, 0, count * sizeof *out);
@@ -124,36 +120,4 @@ un_status un_convolve(double *out, const double *in, size_t count, const double 
     }
     un_pool_free(&pool);
     return UN_OK;
-}
-
-/* The P, Q, R, S and T waves as bell curves: seconds from the R peak, width and millivolts. */
-static const struct {
-    double at, width, height;
-} waves[] = {{-0.18, 0.025, 0.12},
-             {-0.03, 0.008, -0.12},
-             {0, 0.01, 1},
-             {0.03, 0.009, -0.22},
-             {0.26, 0.05, 0.28}};
-
-static void add_beat(double *out, size_t count, double rate, double at, double gain) {
-    const double reach = 6; /* Widths, past which a wave is nothing. */
-    for (size_t w = 0; w < UN_COUNT(waves); w++) {
-        double centre = (at + waves[w].at) * rate, width = waves[w].width * rate;
-        size_t from = (size_t)fmax(0, centre - reach * width);
-        size_t to = (size_t)un_clamp(centre + reach * width + 1, 0, (double)count);
-        for (size_t n = from; n < to; n++)
-            out[n] += gain * waves[w].height * exp(-un_square(((double)n - centre) / width) / 2);
-    }
-}
-
-void un_make_ecg(double *out, size_t count, double rate, uint64_t seed) {
-    const double beat_seconds = 60.0 / 70, breath_hz = 0.25;
-    un_random random = un_random_seeded(seed, UN_DRAW_ECG);
-    memset(out, 0, count * sizeof *out);
-    double at = beat_seconds * un_random_uniform(&random);
-    while (at < (double)count / rate + beat_seconds) {
-        double breath = sin(2 * UN_PI * breath_hz * at);
-        add_beat(out, count, rate, at, 1 + 0.05 * breath);
-        at += beat_seconds * (1 + 0.04 * breath + 0.02 * un_random_normal(&random));
-    }
 }

@@ -15,8 +15,6 @@ void un_make_music(double *out, size_t count, double rate, uint64_t seed);
 /* The harmonics of a firing rate that swings between 50 and 70 Hz, over a rumble. */
 void un_make_engine(double *out, size_t count, double rate, uint64_t seed);
 
-/* In millivolts, with R peaks near 1, at about 70 beats a minute that vary with the breath. */
-void un_make_ecg(double *out, size_t count, double rate, uint64_t seed);
 /* Uniform from -peak to peak. */
 void un_make_uniform(double *out, size_t count, double peak, uint64_t seed);
 
@@ -34,15 +32,15 @@ void un_scale_to_rms(double *samples, size_t count, double rms);
 void un_scale_to_peak(double *samples, size_t count, double peak);
 double un_peak(const double *samples, size_t count);
 
-/* For the makers: the sequence of a seed that each draws from. */
-typedef enum {
+/* For the makers: the sequence of a seed that each draws from. Other numbers would give
+ * other signals, and change the documented figures. */
+enum {
     UN_DRAW_WHITE = 101,
     UN_DRAW_PINK,
     UN_DRAW_UNIFORM,
     UN_DRAW_ROOM,
-    UN_DRAW_ECG,
-    UN_DRAW_VOICE,
+    UN_DRAW_VOICE = 106,
     UN_DRAW_MUSIC
-} un_draw;
+};
 
 #endif

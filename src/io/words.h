@@ -2,8 +2,7 @@
 #ifndef UN_IO_WORDS_H
 #define UN_IO_WORDS_H
 
-#include "base/memory.h"
-#include "base/status.h"
+#include "base/text.h"
 
 #define UN_UTF8_MARK "\xEF\xBB\xBF"
 
@@ -46,6 +45,5 @@ typedef struct {
 
 /* Adds a sentence, unless it is there already or there is no room. */
 UN_PRINTF(2, 3) void un_note(un_notes *notes, const char *format, ...);
-static inline const char *un_plural(int64_t count) { return count == 1 ? "" : "s"; }
 
 #endif

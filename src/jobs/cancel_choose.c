@@ -79,9 +79,7 @@ static un_status survey_opening(const un_classic_run *run, size_t longest, choic
     survey s = {.frames = opening->frames, .longest = longest, .isa = (un_isa)run->options.isa};
     s.tap_cost = run->method >= UN_CANCEL_RLS ? LEAST_SQUARES_TAP_COST : GRADIENT_TAP_COST;
     s.size = un_fft_size_at_least(s.frames + longest), s.bins = s.size / 2 + 1;
-    un_arena arena = {0};
-    un_fft_init_f64(&s.fft, &arena, s.size, s.isa);
-    arena = un_pool_arena(&pool, &arena);
+    s.fft = un_pool_fft_f64(&pool, s.size, s.isa);
     double **targets = un_pool_rows(&pool, opening->target_count, 2 * s.bins);
     s.signal = un_pool_take(&pool, s.size, sizeof(double));
     s.reference = un_pool_take(&pool, 2 * s.bins, sizeof(double));
@@ -91,7 +89,6 @@ static un_status survey_opening(const un_classic_run *run, size_t longest, choic
     s.weights = un_pool_take(&pool, longest, sizeof(double));
     s.work = un_pool_take(&pool, 3 * longest, sizeof(double));
     un_status status = pool.failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
-    if (status == UN_OK) un_fft_init_f64(&s.fft, &arena, s.size, s.isa);
     for (uint32_t t = 0; status == UN_OK && t < opening->target_count; t++)
         transform(&s, opening->targets[t], targets[t]);
     *chosen = (choice){1, 1};

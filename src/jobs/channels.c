@@ -65,3 +65,20 @@ un_status un_choose_channels(const un_source *source, const un_list *names, bool
     }
     return UN_OK;
 }
+
+un_status un_choose_roles(const un_task *task, bool *is_target, bool *is_reference, un_error *err) {
+    const un_source *primary = task->inputs[0];
+    const un_list *named = &task->common.channels, *references = un_reference_channels(task);
+    UN_TRY(un_choose_channels(primary, named, is_target, err));
+    if (references) UN_TRY(un_choose_channels(primary, references, is_reference, err));
+    for (uint32_t c = 0; !named->count && c < primary->layout.channels; c++)
+        is_target[c] = !primary->layout.channel[c].auxiliary && !is_reference[c];
+    return UN_OK;
+}
+
+const un_list *un_reference_channels(const un_task *task) {
+    const un_option *row;
+    for (size_t i = 0; (row = un_job_option(&task->definition->job, i)); i++)
+        if (strcmp(row->name, "reference-channel") == 0) return un_task_field(task, i);
+    return NULL;
+}

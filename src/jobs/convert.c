@@ -75,7 +75,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
 
     uint32_t most = un_most_per_frame(&layout);
     un_say(&task->verdict, "Converted %u channel%s of %s%" PRId64 " samples.", layout.channels,
-           layout.channels == 1 ? "" : "s", most > 1 ? "up to " : "", frames * most);
+           un_plural(layout.channels), most > 1 ? "up to " : "", frames * most);
     un_fact(&task->verdict, "frames", cJSON_CreateNumber((double)(frames * most)));
     un_fact(&task->verdict, "rate_hz",
             cJSON_CreateNumber(layout.rate > 0 ? layout.rate * most : NAN));

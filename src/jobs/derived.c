@@ -1,19 +1,14 @@
 #include "jobs/derived.h"
+#include "jobs/rates.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-
-enum { LABEL_BYTES = 24 };
 
 bool un_label_sources(un_channel *channel, uint32_t count, un_pool *pool) {
-    char *label = un_pool_take(pool, count, LABEL_BYTES);
-    if (!label) return false;
-    for (uint32_t k = 0; k < count; k++, label += LABEL_BYTES) {
-        snprintf(label, LABEL_BYTES, "source %u", k + 1);
-        channel[k] = (un_channel){.label = label, .per_frame = 1, .origin = -1};
-    }
-    return true;
+    for (uint32_t k = 0; k < count; k++)
+        channel[k] = (un_channel){
+            .label = un_pool_format(pool, "source %u", k + 1), .per_frame = 1, .origin = -1};
+    return !pool->failed;
 }
 
 un_status un_derived_open(un_derived *out, un_feed *feed, un_sink *sink, uint32_t count,
@@ -55,9 +50,7 @@ un_status un_derived_write(un_derived *out, double *const *rows, double *const *
     for (size_t n = offset; n < offset + frames; n++) out->gaps += !isfinite(signals[0][n]);
     UN_TRY(out->sink->write(out->sink, out->table, frames, err));
     out->position += (int64_t)frames;
-    double done = (double)out->position, total = (double)feed->primary->layout.frames;
-    return un_task_progress(feed->task, total > 0 ? done / total : NAN,
-                            feed->rate > 0 ? done / feed->rate : NAN, err);
+    return un_report_frames(feed->task, &out->layout, out->position, err);
 }
 
 un_status un_derived_finish(un_derived *out, un_error *err) {

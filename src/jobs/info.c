@@ -96,7 +96,7 @@ static void tell_whole(un_task *task, int64_t frames, double rate) {
     uint32_t most = un_most_per_frame(layout);
     un_say(verdict, "%s: %s, %u channel%s, %s%" PRId64 " samples each", source->name,
            layout->format ? layout->format : "samples", layout->channels,
-           layout->channels == 1 ? "" : "s", most > 1 ? "up to " : "", frames * most);
+           un_plural(layout->channels), most > 1 ? "up to " : "", frames * most);
     if (isnan(rate))
         un_text_append(&verdict->words, ", no rate stated.");
     else

@@ -66,7 +66,7 @@ static void tell_channel(const job *j, const un_outlet *outlet, uint32_t target)
                        found->noise_level, unit ? " " : "", unit ? unit : "");
     if (found->impulses || found->outcome == UN_PROJECT_CLEANED)
         un_text_append(words, "; %" PRIu64 " impulse%s repaired.", found->impulses,
-                       found->impulses == 1 ? "" : "s");
+                       un_plural(found->impulses));
     else
         un_text_append(words, ". It is left unchanged.");
 }

@@ -25,9 +25,7 @@ typedef struct {
 } call;
 
 void un_project_defaults(un_project_options *opt, size_t sizeof_opt) {
-    memset(opt, 0, sizeof_opt);
-    opt->size = (uint32_t)sizeof_opt;
-    un_options_defaults(un_project_method_options, opt, sizeof_opt);
+    un_options_start(un_project_method_options, opt, sizeof_opt);
 }
 
 static un_status open_call(call *c, const double *samples, size_t frames, uint32_t channels,

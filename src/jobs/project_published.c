@@ -16,7 +16,7 @@ static un_status too_short(const job *j, size_t frames, un_error *err) {
     return UN_FAIL(err, UN_EDATA,
                    "%s has %zu sample%s, but an embedding of %u at a delay of %u with %u "
                    "neighbours needs %zu",
-                   j->feed->primary->name, frames, frames == 1 ? "" : "s", j->opt->embedding,
+                   j->feed->primary->name, frames, un_plural(frames), j->opt->embedding,
                    j->opt->delay, j->opt->neighbours, un_published_least_frames(j->opt));
 }
 
@@ -66,13 +66,11 @@ static un_status run_whole(job *j, un_outlet *outlet, un_error *err) {
 
 static void record_options(un_verdict *verdict, const un_project_options *opt) {
     for (const un_option *row = un_project_method_options; row->name; row++) {
-        const void *field = (const char *)opt + row->offset;
-        uint32_t count = row->type == UN_OPT_REAL ? 0 : *(const uint32_t *)field;
+        double value = un_option_value(row, opt);
         un_fact(verdict, row->name,
-                row->type == UN_OPT_REAL     ? cJSON_CreateNumber(*(const double *)field)
-                : row->type == UN_OPT_CHOICE ? cJSON_CreateString(row->choices[count])
-                : row->type == UN_OPT_FLAG   ? cJSON_CreateBool(count != 0)
-                                             : cJSON_CreateNumber(count));
+                row->type == UN_OPT_CHOICE ? cJSON_CreateString(row->choices[(size_t)value])
+                : row->type == UN_OPT_FLAG ? cJSON_CreateBool(value != 0)
+                                           : cJSON_CreateNumber(value));
     }
 }
 

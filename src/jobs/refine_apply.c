@@ -46,8 +46,7 @@ static void give_verdict(const un_derived *out, const un_refinement *found, int6
     un_fact(verdict, "active_neurons", cJSON_CreateNumber(found->active_neurons));
     un_fact(verdict, "frames_outside_training", cJSON_CreateNumber((double)outside));
     un_say(verdict, "Refined %u source%s with %u active neuron%s.", found->outputs,
-           found->outputs == 1 ? "" : "s", found->active_neurons,
-           found->active_neurons == 1 ? "" : "s");
+           un_plural(found->outputs), found->active_neurons, un_plural(found->active_neurons));
     if (found->active_neurons && (double)outside > NOTABLE_SHARE * (double)out->position)
         un_say(
             verdict,
@@ -61,8 +60,7 @@ static un_status apply(un_feed *feed, const un_refiner *refiner, un_sink *sink, 
     const un_refinement *found = &refiner->found;
     if (feed->targets != found->inputs)
         return UN_FAIL(err, UN_EDATA, "the model was trained on %u channel%s, but %s has %u",
-                       found->inputs, found->inputs == 1 ? "" : "s", feed->primary->name,
-                       feed->targets);
+                       found->inputs, un_plural(found->inputs), feed->primary->name, feed->targets);
     double **rows = un_pool_rows(&feed->task->pool, feed->rows, BLOCK);
     double **refined = un_pool_rows(&feed->task->pool, found->outputs, BLOCK);
     if (feed->task->pool.failed) return UN_OUT_OF_MEMORY(err);

@@ -14,7 +14,6 @@ extern const un_job_definition un_convert_job;
 
 typedef struct {
     un_task *task;
-    const un_list *reference_channels; /* NULL if the job takes no references. */
     bool is_target[UN_MAX_CHANNELS], is_reference[UN_MAX_CHANNELS];
     uint32_t per_frame[UN_MAX_CHANNELS]; /* Of each run. */
     size_t runs;
@@ -23,11 +22,9 @@ typedef struct {
     un_collector *collectors;                  /* For each sink, for each run. */
 } plan;
 
-static void survey_options(plan *p) {
+static void list_sinks(plan *p) {
     const un_option *row;
     for (size_t i = 0; (row = un_job_option(&p->task->definition->job, i)); i++) {
-        if (strcmp(row->name, "reference-channel") == 0)
-            p->reference_channels = un_task_field(p->task, i);
         if (row->type != UN_OPT_SINK || !p->task->given[i]) continue;
         size_t place = row->letter == 'o' ? 0 : p->sinks;
         p->sink_option[p->sinks++] = p->sink_option[place];
@@ -36,7 +33,8 @@ static void survey_options(plan *p) {
 }
 
 /* Runs the job with every further input at the rate of the first. */
-static un_status run_with_references(un_task *task, bool resamples, un_error *err) {
+static un_status run_with_references(un_task *task, un_error *err) {
+    bool resamples = un_reference_channels(task);
     un_source **real = un_pool_take(&task->pool, task->input_count, sizeof *real);
     if (!real) return UN_OUT_OF_MEMORY(err);
     double stated = task->inputs[0]->layout.rate;
@@ -66,12 +64,7 @@ static un_status run_with_references(un_task *task, bool resamples, un_error *er
 static un_status find_runs(plan *p, un_error *err) {
     const un_source *primary = p->task->inputs[0];
     const un_layout *layout = &primary->layout;
-    const un_list *named = &p->task->common.channels;
-    UN_TRY(un_choose_channels(primary, named, p->is_target, err));
-    if (p->reference_channels)
-        UN_TRY(un_choose_channels(primary, p->reference_channels, p->is_reference, err));
-    for (uint32_t c = 0; !named->count && c < layout->channels; c++)
-        p->is_target[c] = !layout->channel[c].auxiliary && !p->is_reference[c];
+    UN_TRY(un_choose_roles(p->task, p->is_target, p->is_reference, err));
     for (uint32_t below = UINT32_MAX;; below = p->per_frame[p->runs++]) {
         uint32_t fastest = 0;
         for (uint32_t c = 0; c < layout->channels; c++) {
@@ -141,7 +134,7 @@ static un_status run_part(const plan *p, size_t run, un_task *part, un_error *er
     UN_TRY(un_view_open(&part->inputs[0], &part->pool, primary, frame_rate,
                         frame_rate * p->per_frame[run], p->is_reference, err));
     if (!(primary->layout.rate > 0)) part->inputs[0]->layout.rate = 0;
-    un_status status = run_with_references(part, p->reference_channels, err);
+    un_status status = run_with_references(part, err);
     part->inputs[0]->close(part->inputs[0]);
     return status;
 }
@@ -204,14 +197,13 @@ static un_status run_and_merge(const plan *p, un_error *err) {
 
 un_status un_run_at_each_rate(un_task *task, un_error *err) {
     plan p = {.task = task};
-    survey_options(&p);
+    list_sinks(&p);
     /* Jobs that write no recording, and convert, see the inputs as they are. */
     if (task->input_count == 0 || p.sinks == 0 || task->definition == &un_convert_job)
         return task->definition->run(task, task->settings, err);
     for (uint32_t i = 0; i < task->input_count; i++)
         UN_TRY(un_check_channel_count(task->inputs[i], err));
-    if (un_has_one_rate(&task->inputs[0]->layout))
-        return run_with_references(task, p.reference_channels, err);
+    if (un_has_one_rate(&task->inputs[0]->layout)) return run_with_references(task, err);
 
     UN_TRY(find_runs(&p, err));
     p.collectors = un_pool_take(&task->pool, p.sinks * p.runs, sizeof *p.collectors);

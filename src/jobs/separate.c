@@ -180,7 +180,7 @@ static void say_removed(const job *j) {
     if (count)
         un_say(verdict,
                "Removed %d source%s, and with that %.1f dB of the average channel's power.", count,
-               count == 1 ? "" : "s", un_outlet_removed_db(&j->outlet));
+               un_plural(count), un_outlet_removed_db(&j->outlet));
     else
         un_say(verdict, "No source was removed: the output is the input, unchanged.");
 }

@@ -5,8 +5,6 @@ enum { MOST_LISTED = 6, LARGEST_MATRIX = 64 };
 static const double LONGEST_DRY_FRAME = 0.1; /* Seconds. A room needs longer ones. */
 enum { FRAMES_PER_WEIGHT = 10 }; /* With fewer, chance alone makes components look independent. */
 
-static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
-
 /* The number that the user knows a target by. */
 static uint32_t number_of(const un_feed *feed, uint32_t target) {
     return feed->channel_of[target] + 1;
@@ -59,7 +57,7 @@ static void say_outcome(const un_feed *feed, const un_separation *found) {
         un_say(verdict, "Nothing varies in the input, so there is nothing to separate.");
     } else if (found->sources == 1) {
         un_say(verdict, "Found 1 source in %u channel%s, so there is nothing to separate.%s",
-               found->channels, plural(found->channels),
+               found->channels, un_plural(found->channels),
                found->channels == 1 ? " That needs a channel for each source." : "");
     } else {
         un_say(verdict, "Separated %u sources from %u channels, as %s.", found->sources,
@@ -69,7 +67,7 @@ static void say_outcome(const un_feed *feed, const un_separation *found) {
                                                   : "an instantaneous mixture");
         un_say(verdict, "%s %s %u iteration%s.", names[found->method],
                found->converged ? "converged in" : "did not converge in", found->iterations,
-               plural(found->iterations));
+               un_plural(found->iterations));
     }
 }
 
@@ -116,7 +114,7 @@ static void say_channels(const un_feed *feed, const un_separation *found,
             un_text_append(&list, "%u", number_of(feed, c));
     verdict->failed |= list.failed;
     if (list.data)
-        un_say(verdict, "Channel%s %s %s flat or mostly missing, and not used.", plural(unused),
+        un_say(verdict, "Channel%s %s %s flat or mostly missing, and not used.", un_plural(unused),
                list.data, unused == 1 ? "is" : "are");
     un_text_free(&list);
     if (found->rank < found->channels - unused)
@@ -144,7 +142,7 @@ static void say_amplitudes(const un_feed *feed, const un_separation *found, uint
         un_say(verdict,
                "Channel %u hardly hears %u source%s, so the channel that hears best gives the "
                "amplitude: %s.",
-               number_of(feed, wanted), unheard, plural(unheard), list.data);
+               number_of(feed, wanted), unheard, un_plural(unheard), list.data);
     else if (found->sources > 1)
         un_say(verdict,
                "The sources are numbered from the loudest, and have the amplitude and sign of "

@@ -116,3 +116,12 @@ void un_fft_init_f32(un_fft *fft, un_arena *arena, size_t size, un_isa isa) {
 void un_fft_init_f64(un_fft *fft, un_arena *arena, size_t size, un_isa isa) {
     init(fft, arena, size, sizeof(double), isa);
 }
+
+un_fft un_pool_fft_f64(un_pool *pool, size_t size, un_isa isa) {
+    un_fft fft;
+    un_arena arena = {0};
+    un_fft_init_f64(&fft, &arena, size, isa);
+    arena = un_pool_arena(pool, &arena);
+    un_fft_init_f64(&fft, &arena, size, isa);
+    return fft;
+}

@@ -3,7 +3,7 @@
 #ifndef UN_NUMERIC_FFT_H
 #define UN_NUMERIC_FFT_H
 
-#include "base/arena.h"
+#include "base/memory.h"
 #include "kernels/fft.h"
 
 typedef struct {
@@ -18,6 +18,8 @@ size_t un_fft_size_at_least(size_t size);
 /* With a measuring arena these only count the memory. */
 void un_fft_init_f32(un_fft *fft, un_arena *arena, size_t size, un_isa isa);
 void un_fft_init_f64(un_fft *fft, un_arena *arena, size_t size, un_isa isa);
+/* A plan in memory of its own. Test the pool afterwards. */
+un_fft un_pool_fft_f64(un_pool *pool, size_t size, un_isa isa);
 
 /* Inputs and outputs may overlap. The inverse divides by the size, so it undoes the forward
  * transform, and it ignores the imaginary parts of the first and the last bin. */

@@ -5,24 +5,19 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "numeric/window.h"
 
 static const double TRANSITION = 0.2; /* As a share of the cutoff. */
 /* Kaiser's rules for 82 dB: the window's shape, and the length times the transition's width. */
 static const double BETA = 8.08, LENGTH_TIMES_WIDTH = 5.2;
 
-static double bessel_i0(double x) {
-    double sum = 1, term = 1;
-    for (int k = 1; term > 1e-17 * sum; k++) sum += term *= un_square(x / (2 * k));
-    return sum;
-}
-
 /* The taps are centred on sample 0, so their spectrum is real. */
 static void design(un_lowpass *l, double cutoff) {
     double *taps = l->output;
     memset(taps, 0, l->size * sizeof *taps);
-    taps[0] = 2 * cutoff * bessel_i0(BETA);
+    taps[0] = 2 * cutoff * un_bessel_i0(BETA);
     for (size_t k = 1; k <= l->half; k++) {
-        double window = bessel_i0(BETA * sqrt(1 - un_square((double)k / (double)l->half)));
+        double window = un_bessel_i0(BETA * sqrt(1 - un_square((double)k / (double)l->half)));
         taps[k] = window * sin(2 * UN_PI * cutoff * (double)k) / (UN_PI * (double)k);
         taps[l->size - k] = taps[k];
     }

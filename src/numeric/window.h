@@ -7,4 +7,7 @@
 double un_hann(size_t n, size_t length);
 double un_kaiser(size_t n, size_t length, double beta);
 
+#define UN_HANN_POWER 0.375    /* Its mean square. */
+double un_bessel_i0(double x); /* Of which Kaiser's window is made. */
+
 #endif

@@ -117,7 +117,7 @@ void un_picture_phase_portrait(un_page *page, const un_evidence *evidence) {
         for (size_t i = 0; i < 2; i++) un_axis_include(&now, pair->traces[i]->excerpt[n]);
     un_axis_pad(&now, 0);
     un_axis later = now;
-    later.title = un_page_format(page, "value %zu sample%s later", lag, lag == 1 ? "" : "s");
+    later.title = un_page_format(page, "value %zu sample%s later", lag, un_plural(lag));
 
     un_section_begin(page, "Phase portrait",
                      "Each value against a later one. A signal that repeats itself traces thin "

@@ -70,15 +70,11 @@ void un_page_element(un_page *page, const char *tag, const char *text) {
 }
 
 const char *un_page_format(un_page *page, const char *format, ...) {
-    un_text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    un_text_vappend(&text, format, arguments);
+    const char *text = un_pool_vformat(&page->pool, format, arguments);
     va_end(arguments);
-    const char *copy = text.failed ? NULL : un_pool_copy(&page->pool, text.data);
-    un_text_free(&text);
-    if (!copy) page->pool.failed = true;
-    return copy ? copy : "";
+    return text ? text : "";
 }
 
 static void write_verdict(un_page *page, const char *verdict) {

@@ -68,14 +68,9 @@ static un_status find_targets(const un_task *task, bool *is_target, uint32_t *fi
                               un_error *err) {
     const un_source *source = task->inputs[0];
     bool is_reference[UN_MAX_CHANNELS] = {0};
-    const un_option *row;
-    for (size_t i = 0; (row = un_job_option(&task->definition->job, i)); i++)
-        if (strcmp(row->name, "reference-channel") == 0)
-            UN_TRY(un_choose_channels(source, un_task_field(task, i), is_reference, err));
-    UN_TRY(un_choose_channels(source, &task->common.channels, is_target, err));
+    UN_TRY(un_choose_roles(task, is_target, is_reference, err));
     for (uint32_t c = 0, fastest = 0; c < source->layout.channels; c++) {
         const un_channel *channel = &source->layout.channel[c];
-        if (!task->common.channels.count) is_target[c] = !channel->auxiliary && !is_reference[c];
         if (is_target[c] && channel->per_frame > fastest) fastest = channel->per_frame, *first = c;
     }
     return UN_OK;

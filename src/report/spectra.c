@@ -7,8 +7,7 @@
 #include "numeric/level.h"
 #include "numeric/window.h"
 
-enum { MOST_OVERLAP = 8 };              /* Frames that hold one sample. */
-static const double HANN_POWER = 0.375; /* The window's mean square. */
+enum { MOST_OVERLAP = 8 }; /* Frames that hold one sample. */
 
 void un_spectra_init(un_spectra *spectra, un_pool *pool, size_t size, size_t capacity,
                      int64_t frames_in_span) {
@@ -17,15 +16,12 @@ void un_spectra_init(un_spectra *spectra, un_pool *pool, size_t size, size_t cap
                     .capacity = capacity,
                     .span = (int64_t)size / MOST_OVERLAP,
                     .frames_in_span = frames_in_span};
-    un_arena arena = {0};
-    un_fft_init_f64(&s.fft, &arena, size, un_isa_best());
-    arena = un_pool_arena(pool, &arena);
+    s.fft = un_pool_fft_f64(pool, size, un_isa_best());
     s.power = un_pool_take(pool, capacity * s.bins, sizeof *s.power);
     s.frames = un_pool_take(pool, capacity, sizeof *s.frames);
     double **rows = un_pool_rows(pool, 4, size);
     if (pool->failed) return;
     s.frame = rows[0], s.taper = rows[1], s.re = rows[2], s.im = rows[3];
-    un_fft_init_f64(&s.fft, &arena, size, un_isa_best());
     for (size_t n = 0; n < size; n++) s.taper[n] = un_hann(n, size);
     *spectra = s;
 }
@@ -86,5 +82,5 @@ double un_spectra_density(const un_spectra *spectra, size_t first_column, size_t
             sum += spectra->power[c * spectra->bins + k] / spectra->frames[c];
         cells += (double)(last_bin + 1 - first_bin);
     }
-    return 2 * sum / (cells * HANN_POWER * (double)spectra->size);
+    return 2 * sum / (cells * UN_HANN_POWER * (double)spectra->size);
 }

@@ -63,15 +63,6 @@ static void sounds_have_unit_power_at_any_rate_and_length(void **state) {
     }
 }
 
-static void the_heart_beats_seventy_times_a_minute(void **state) {
-    (void)state;
-    enum { ECG_RATE = 250, MINUTE = 60 * ECG_RATE };
-    double *ecg = test_array(MINUTE, sizeof *ecg), beats = 0;
-    un_make_ecg(ecg, MINUTE, ECG_RATE, 3);
-    for (size_t n = 1; n < MINUTE; n++) beats += ecg[n - 1] < 0.6 && ecg[n] >= 0.6;
-    assert_near(beats, 70, 2);
-}
-
 static void convolution_with_a_room_matches_the_direct_sum(void **state) {
     (void)state;
     enum { LENGTH = 9001 };
@@ -93,7 +84,6 @@ int main(void) {
         cmocka_unit_test(pink_noise_falls_by_ten_db_a_decade),
         cmocka_unit_test(talkers_pause_and_differ),
         cmocka_unit_test(sounds_have_unit_power_at_any_rate_and_length),
-        cmocka_unit_test(the_heart_beats_seventy_times_a_minute),
         cmocka_unit_test(convolution_with_a_room_matches_the_direct_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
