@@ -9,4 +9,7 @@ const un_job *cli_command_at(size_t index);
 /* The command that `words` begin with, or NULL. Its name has *used words: one or two. */
 const un_job *cli_find_command(char **words, int count, int *used);
 
+/* Fails, and names the commands that begin with `word` if there are any. */
+un_status cli_no_such_command(const char *word, un_error *err);
+
 #endif

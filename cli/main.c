@@ -47,13 +47,22 @@ static un_status run_job(const cli_arguments *arguments, un_error *err) {
     return status;
 }
 
+static bool asks_for_help(const char *word) {
+    return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
 static un_status dispatch(int argc, char **argv, const un_job **job, un_error *err) {
+    int words;
     if (strcmp(argv[1], "--version") == 0) {
         printf("unnoise %s (%s)\n", un_version(), un_isa_name(un_isa_best()));
         return UN_OK;
     }
-    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-        cli_print_overview(stdout);
+    if (asks_for_help(argv[1])) {
+        const un_job *topic = argc > 2 ? cli_find_command(argv + 2, argc - 2, &words) : NULL;
+        if (topic)
+            cli_print_help(stdout, topic);
+        else
+            cli_print_overview(stdout);
         return UN_OK;
     }
     if (strcmp(argv[1], "--man") == 0) return cli_print_manual(stdout, err);
@@ -61,9 +70,8 @@ static un_status dispatch(int argc, char **argv, const un_job **job, un_error *e
         cli_print_completions(stdout, argv + 2, argc - 3, argv[argc - 1]);
         return UN_OK;
     }
-    int words;
     *job = cli_find_command(argv + 1, argc - 1, &words);
-    if (!*job) return UN_FAIL(err, UN_EINVAL, "there is no command \"%s\"", argv[1]);
+    if (!*job) return cli_no_such_command(argv[1], err);
     un_pool pool = {0};
     cli_arguments arguments;
     un_status status = cli_parse(&arguments, *job, argc - words, argv + words, &pool, err);

@@ -27,12 +27,14 @@ def test_every_command_has_help_that_fits_a_terminal(unnoise):
         usage, *lines = unnoise.run(*command.split(), "--help").stdout.decode().splitlines()
         assert usage.startswith(f"usage: unnoise {command}")
         assert max(map(len, lines)) <= 80
+        assert unnoise.run("help", *command.split()).stdout.decode().startswith(usage)
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ("clean p.wav", 'no command "clean"'),
+        ("refine p.wav", "use refine train or refine apply"),
         ("cancel p.wav r.wav", "needs --output"),
         ("cancel p.wav -o o.wav", "needs a reference"),
         ("cancel p.wav r.wav -o", "-o needs a value"),
