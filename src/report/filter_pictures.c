@@ -5,23 +5,30 @@
 #include "numeric/score.h"
 #include "report/pictures.h"
 
-static void draw_taps(un_page *page, const cJSON *taps, const char *title, double first_lag) {
-    enum { MOST_BARS = 64, MOST_TAPS = 8192 };
-    int count = (int)un_min((size_t)cJSON_GetArraySize(taps), MOST_TAPS);
-    un_plot plot = {.title = title,
-                    .x = {"lag (samples)", first_lag - 0.5, first_lag + count - 0.5, .whole = true},
-                    .y = {.title = "weight (gain)"},
-                    .shape = UN_LOW};
-    const cJSON *tap;
-    cJSON_ArrayForEach(tap, taps) un_axis_include(&plot.y, cJSON_GetNumberValue(tap));
+void un_draw_taps(un_page *page, const double *taps, size_t count, const char *title,
+                  double first_lag) {
+    enum { MOST_BARS = 64 };
+    un_plot plot = {
+        .title = title,
+        .x = {"lag (samples)", first_lag - 0.5, first_lag + (double)count - 0.5, .whole = true},
+        .y = {.title = "weight (gain)"},
+        .shape = UN_LOW};
+    for (size_t k = 0; k < count; k++) un_axis_include(&plot.y, taps[k]);
     un_axis_pad(&plot.y, 0);
     un_plot_begin(&plot, page);
     un_pen pen = un_pen_down(&plot, UN_AFTER, count <= MOST_BARS ? UN_BARS : UN_LINE);
-    tap = taps->child;
-    for (int k = 0; k < count; k++, tap = tap->next)
-        un_pen_to(&pen, first_lag + k, cJSON_GetNumberValue(tap));
+    for (size_t k = 0; k < count; k++) un_pen_to(&pen, first_lag + (double)k, taps[k]);
     un_pen_up(&pen);
     un_plot_end(&plot);
+}
+
+static void draw_weights(un_page *page, const cJSON *list, const char *title, double first_lag) {
+    double *taps = un_pool_take(&page->pool, (size_t)cJSON_GetArraySize(list), sizeof *taps);
+    if (!taps) return;
+    size_t count = 0;
+    const cJSON *tap;
+    cJSON_ArrayForEach(tap, list) taps[count++] = cJSON_GetNumberValue(tap);
+    un_draw_taps(page, taps, count, title, first_lag);
 }
 
 void un_picture_learning(un_page *page, const un_evidence *evidence) {
@@ -29,15 +36,18 @@ void un_picture_learning(un_page *page, const un_evidence *evidence) {
     un_draw_learning_curve(page, &evidence->pair);
     const cJSON *weights = un_item(evidence->facts, "weights");
     int references = cJSON_GetArraySize(weights);
-    if (references == 0) return;
+    if (references == 0) {
+        un_picture_path(page, evidence);
+        return;
+    }
     double first_lag = un_number(evidence->facts, "weights_first_lag");
     un_section_begin(page, "Weights",
                      "The filter as it ended, for the first channel that was cleaned: how much of "
                      "each earlier sample goes into its estimate.");
     for (int r = 0; r < references && r < MOST_REFERENCES; r++)
-        draw_taps(page, cJSON_GetArrayItem(weights, r),
-                  references > 1 ? un_page_format(page, "Reference %d", r + 1) : NULL,
-                  isnan(first_lag) ? 0 : first_lag);
+        draw_weights(page, cJSON_GetArrayItem(weights, r),
+                     references > 1 ? un_page_format(page, "Reference %d", r + 1) : NULL,
+                     isnan(first_lag) ? 0 : first_lag);
     un_section_end(page);
 }
 

@@ -83,7 +83,7 @@ static un_status begin_tapped(un_sink *sink, const un_layout *layout, un_source 
     sink_tap *tap = (sink_tap *)sink;
     tap->layout = layout;
     start_traces(tap->watch, layout, true);
-    if (like && like->read == read_tapped) like = ((source_tap *)like)->real;
+    while (like && like->read == read_tapped) like = ((source_tap *)like)->real;
     return tap->real ? tap->real->begin(tap->real, layout, like, err) : UN_OK;
 }
 

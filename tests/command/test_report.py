@@ -88,6 +88,52 @@ def test_many_channels_share_the_room_and_a_later_one_can_be_asked_for(unnoise):
     assert "Channel 10" in Page(unnoise.folder / "r.html").sections["What went in"]
 
 
+@pytest.mark.parametrize("options", [(), ("--stream",)])
+@pytest.mark.parametrize("in_one_file", [False, True])
+@pytest.mark.parametrize("echoes", [{2: 0.8, 3: -0.3}, {300: 0.8, 420: -0.4, 700: 0.2}])
+def test_the_default_canceller_shows_the_path_of_the_noise(unnoise, options, in_one_file, echoes):
+    rng = np.random.default_rng(7)
+    noise = signal.lfilter([0.05], [1, -0.8], rng.standard_normal(25 * RATE))
+    path = np.bincount(list(echoes), list(echoes.values()))
+    primary = signal.lfilter(path, 1, noise) + 0.002 * rng.standard_normal(len(noise))
+    inputs, named = ([np.c_[primary, noise]], ("--reference-channel", 2)) if in_one_file else ([primary, noise], ())
+    unnoise.clean("cancel", inputs, *named, *options, "--report", "r.html")
+    (plot,) = Page(unnoise.folder / "r.html").plots("Path of the noise")
+    drawn = np.abs(plot.y()) > 0.05
+    assert plot.x()[drawn] == pytest.approx(list(echoes), abs=1)
+    assert plot.y()[drawn] == pytest.approx(list(echoes.values()), abs=0.03)
+
+
+@pytest.mark.parametrize("kind", ["unrelated", "short", "slower", "far", "gaps"])
+def test_an_awkward_reference_gives_a_sound_page(unnoise, kind):
+    noise = np.random.default_rng(8).standard_normal(30 * RATE)
+    reference = {
+        "unrelated": noise[::-1],
+        "short": noise[: 2 * RATE],
+        "slower": signal.decimate(noise, 2),
+        "far": noise[12 * RATE :],
+        "gaps": np.where(np.arange(len(noise)) % 9000 < 200, np.nan, noise),
+    }[kind]
+    unnoise.write("r.wav", reference, RATE // 2 if kind == "slower" else RATE)
+    unnoise.run("cancel", unnoise.write("p.wav", noise), "r.wav", "-o", "o.wav", "--report", "r.html")
+    page = Page(unnoise.folder / "r.html")
+    assert not page.has_bad_numbers()
+    assert kind == "short" or ("Path of the noise" in page.sections) == (kind == "gaps")
+
+
+def test_the_page_names_files_without_their_folders(unnoise):
+    folder = unnoise.folder / "Jo Smith"
+    (folder / "ward 7").mkdir(parents=True)
+    rows = np.c_[np.arange(400) / 250, np.random.default_rng(6).standard_normal(400)]
+    np.savetxt(folder / "ecg.csv", rows, delimiter=",", header="time,ecg", comments="")
+    done = unnoise.run("dehum", folder / "ecg.csv", "-o", folder / "ward 7/o.edf", "--report", "r.html")
+    assert "Jo Smith/ward 7/o.edf: " in done.message
+    text = (unnoise.folder / "r.html").read_text()
+    assert "<p>ecg.csv: " in text
+    assert "<p>o.edf: " in text
+    assert "Jo Smith" not in text
+
+
 def test_labels_stay_text(unnoise):
     rows = np.random.default_rng(6).standard_normal((100, 2))
     np.savetxt(unnoise.folder / "t.csv", rows, delimiter=",", header="<script>a</script>,b&c%s", comments="")
