@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from records import SHORT_FILTER, read
+from signals import voice
 
 pytestmark = pytest.mark.filterwarnings("ignore:Chunk")
 
@@ -125,7 +126,7 @@ def test_raw_samples_go_out_as_they_came(unnoise, name, dtype, full):
     assert "--raw" in unnoise.run("info", "in.raw", status=2).message
 
 
-@pytest.mark.parametrize("extension", ["wav", "aiff", "flac", "ogg", "mp3", "npy"])
+@pytest.mark.parametrize("extension", ["wav", "aiff", "caf", "au", "w64", "flac", "ogg", "mp3", "npy"])
 def test_a_recording_that_stops_early_is_read_that_far(unnoise, stereo, extension):
     path = unnoise.folder / f"in.{extension}"
     unnoise.run("convert", stereo, "-o", path.name, "--encoding", "s16")
@@ -156,13 +157,46 @@ def test_a_data_size_of_zero_is_believed_only_before_another_chunk(unnoise, rest
         assert ("no samples" in message) == (frames == 0)
 
 
-@pytest.mark.parametrize("back", [100, 2000, 5000])
-def test_damage_near_the_end_is_not_passed_off_as_an_early_end(unnoise, stereo, back):
-    sox(unnoise, stereo, "-b", 16, "in.flac")
-    content = bytearray((unnoise.folder / "in.flac").read_bytes())
-    content[-back : 20 - back] = bytes(20)
-    done = subprocess.run([unnoise.program, "info", "-"], input=content, capture_output=True, check=False)
-    assert b"is damaged" in done.stdout + done.stderr
+@pytest.mark.parametrize("extension", ["flac", "ogg", "opus"])
+def test_damage_is_an_error_and_a_cut_at_the_same_place_is_not(unnoise, extension):
+    path = unnoise.folder / f"in.{extension}"
+    speech = (3000 * voice(np.random.default_rng(0), 60000)).astype(np.int16)
+    unnoise.run("convert", unnoise.write("speech.wav", speech), "-o", path.name)
+    content, whole = path.read_bytes(), read(unnoise, path.name)
+    for back in 1, 100, 2000, 5000, len(content) // 2:
+        damaged = bytearray(content)
+        damaged[-back] ^= 0x10
+        path.write_bytes(damaged)
+        assert "is damaged" in unnoise.run("convert", path.name, "-o", "out.wav", status=1).message
+        assert "out.wav" not in unnoise.files()
+        path.write_bytes(content[:-back])
+        assert "stops early" in unnoise.run("convert", path.name, "-o", "part.npy").message
+        part = np.load(unnoise.folder / "part.npy")
+        assert np.array_equal(part, whole[: len(part)])
+
+
+@pytest.mark.parametrize("extension", ["flac", "ogg"])
+@pytest.mark.parametrize("level", [0, 0.5])
+def test_a_tag_after_the_sound_is_no_damage(unnoise, extension, level):
+    path = unnoise.folder / f"in.{extension}"
+    unnoise.run("convert", unnoise.write("tone.wav", level * np.sin(np.arange(60000))), "-o", path.name)
+    path.write_bytes(path.read_bytes() + b"TAG".ljust(128))
+    facts = unnoise.facts("info", path.name)
+    assert (facts["frames"], facts["notices"]) == (60000, [])
+
+
+@pytest.mark.parametrize("encoding", ["-b 8", "-b 16", "-b 24", "-e float -b 32"])
+@pytest.mark.parametrize("lost", [0, 1, 5000])
+@pytest.mark.parametrize("finished", [False, True])
+def test_caf_that_is_cut_or_was_never_finished_gives_every_whole_frame(unnoise, stereo, encoding, lost, finished):
+    sox(unnoise, stereo, *encoding.split(), "in.caf")
+    whole, content = read(unnoise, "in.caf"), bytearray((unnoise.folder / "in.caf").read_bytes())
+    if not finished:
+        struct.pack_into(">q", content, content.index(b"data") + 4, -1)
+    frames_lost = -(-lost // (int(encoding.split()[-1]) // 4))
+    for live in [], ["--stream"]:
+        unnoise.run("convert", "-", *live, "-o", "out.npy", input=content[: len(content) - lost])
+        assert np.array_equal(np.load(unnoise.folder / "out.npy"), whole[: len(whole) - frames_lost])
 
 
 @pytest.mark.parametrize("rate", [4000, 11025, 48000])

@@ -2,6 +2,33 @@
 #include "base/common.h"
 #include "io/audio/audio.h"
 
+static sf_count_t view_size(void *view) { return ((un_audio_view *)view)->size; }
+static sf_count_t view_tell(void *view) { return ((un_audio_view *)view)->at; }
+
+static sf_count_t view_seek(sf_count_t offset, int whence, void *context) {
+    un_audio_view *view = context;
+    int64_t from = whence == SEEK_CUR ? view->at : whence == SEEK_END ? view->size : 0, to;
+    if (__builtin_add_overflow(from, offset, &to) || to < 0) return -1;
+    return view->at = to;
+}
+
+static sf_count_t view_read(void *data, sf_count_t bytes, void *context) {
+    un_audio_view *view = context;
+    size_t got = 0;
+    if (view->status == UN_OK && bytes > 0)
+        view->status =
+            un_input_read(view->input, view->at, data, (size_t)bytes, &got, &view->failure);
+    view->at += (int64_t)got;
+    return (sf_count_t)got;
+}
+
+SNDFILE *un_audio_open_view(un_audio_view *view, SF_INFO *info) {
+    SF_VIRTUAL_IO calls = {view_size, view_seek, view_read, NULL, view_tell};
+    view->at = 0;
+    *info = (SF_INFO){0};
+    return sf_open_virtual(&calls, SFM_READ, info, view);
+}
+
 bool un_audio_is_plain(SNDFILE *library, int format, un_pcm *pcm) {
     static const struct {
         int encoding;

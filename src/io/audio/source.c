@@ -1,9 +1,7 @@
 /* Reading sound files through libsndfile, and raw PCM. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/common.h"
-#include "base/descriptor.h"
 #include "io/audio/audio.h"
 
 enum { BUFFER_BYTES = 1 << 16, ESTIMATE_ERRS_ONE_IN = 10 };
@@ -22,16 +20,16 @@ static size_t read_some(un_audio_source *audio, double *const *rows, size_t at, 
     return (size_t)count;
 }
 
+static un_status check_reads(const un_audio_view *view, un_error *err) {
+    if (view->status != UN_OK && err) *err = view->failure;
+    return view->status;
+}
+
 static un_status open_library(un_audio_source *audio, SF_INFO *info, un_error *err) {
-    const un_input *input = audio->packed.file.input;
     if (audio->library) sf_close(audio->library);
-    audio->library = NULL;
-    /* Its own descriptor, since it closes the one it is given if it fails. */
-    int descriptor = lseek(input->descriptor, 0, SEEK_SET) == 0 ? dup(input->descriptor) : -1;
-    if (descriptor < 0) return un_system_failure("read", input->name, err);
-    *info = (SF_INFO){0};
-    audio->library = sf_open_fd(descriptor, SFM_READ, info, SF_TRUE);
+    audio->library = un_audio_open_view(&audio->view, info);
     audio->library_at = 0;
+    UN_TRY(check_reads(&audio->view, err));
     if (audio->library) return UN_OK;
     return UN_BAD_FILE(&audio->packed.file, err,
                        "it is damaged or unfinished; save it again, or give --raw (%s)",
@@ -41,8 +39,7 @@ static un_status open_library(un_audio_source *audio, SF_INFO *info, un_error *e
 /* libsndfile mends a length that runs past the end of the file, and tells only its log. */
 static void note_early_end(un_audio_source *audio) {
     static const char *const chunks[] = {"\ndata : ", " SSND : ", "Data Size   : ", "riff : "};
-    static const char *const signs[] = {"truncated", "does not match value from 'ds64'",
-                                        "ended unexpectedly", "lacks an end-of-stream"};
+    static const char *const signs[] = {"truncated", "does not match value from 'ds64'"};
     char *log = audio->packed.buffer;
     sf_command(audio->library, SFC_GET_LOG_INFO, log, BUFFER_BYTES);
     bool early = false;
@@ -51,29 +48,20 @@ static void note_early_end(un_audio_source *audio) {
         const char *line = strstr(log, chunks[i]), *remark = line ? strpbrk(line + 1, "(\n") : NULL;
         early |= remark && strncmp(remark, "(should be", strlen("(should be")) == 0;
     }
-    if (early)
-        un_note(&audio->packed.file.notes, "It stops early, and was read as far as it goes.");
+    if (early) un_note(&audio->packed.file.notes, UN_STOPS_EARLY);
 }
 
-/* A decoder that fails with the whole file read may have met an early end, or damage near the end.
- */
 static un_status check_end(un_audio_source *audio, un_error *err) {
     un_file_source *file = &audio->packed.file;
-    bool all_read = lseek(file->input->descriptor, 0, SEEK_CUR) >= file->input->size;
-    if (sf_error(audio->library) && !all_read)
+    int64_t promised = audio->stated_frames;
+    UN_TRY(check_reads(&audio->view, err));
+    if (sf_error(audio->library) && file->position < promised) /* Past that, it may be a tag. */
         return UN_BAD_FILE(file, err, "it is damaged after frame %lld; copy or save it again (%s)",
                            (long long)file->position, sf_strerror(audio->library));
-    int64_t promised = file->source.layout.frames;
     bool is_estimate = (audio->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
-    bool is_short = promised - (is_estimate ? promised / ESTIMATE_ERRS_ONE_IN : 0) > file->position;
-    if (is_short && audio->is_plain)
+    int64_t least = promised - (is_estimate ? promised / ESTIMATE_ERRS_ONE_IN : 0);
+    if (promised < SF_COUNT_MAX && file->position < least)
         un_source_note_early_end(file, file->position, promised, "frames");
-    else if (is_short)
-        un_note(&file->notes, "It is damaged or stops early: %lld of %lld frames could be read.",
-                (long long)file->position, (long long)promised);
-    else if (sf_error(audio->library))
-        un_note(&file->notes, "It is damaged or stops early: %lld frames could be read.",
-                (long long)file->position);
     else
         note_early_end(audio);
     un_source_note_length(file, file->position);
@@ -114,6 +102,17 @@ static bool is_credible(const un_input *input, sf_count_t frames) {
     return frames >= 0 && frames / MOST_FRAMES_PER_BYTE <= input->size;
 }
 
+/* FLAC's decoder calls a frame that the end of the file cuts off an error, as it does a damaged
+ * one. If it expects one more byte, it stops there quietly, and each error that is left is damage.
+ */
+static un_status prepare_to_find_damage(un_audio_source *audio, SF_INFO *info, un_error *err) {
+    int container = info->format & SF_FORMAT_TYPEMASK;
+    if (container == SF_FORMAT_OGG) return un_ogg_check(&audio->packed.file, err);
+    if (container != SF_FORMAT_FLAC) return UN_OK;
+    audio->view.size++;
+    return open_library(audio, info, err);
+}
+
 un_status un_audio_open(un_files *files, un_input *input, un_source **source, un_error *err) {
     UN_TRY(un_input_settle(input, files, err));
     un_audio_source *audio = un_source_create(files, input, UN_AUDIO, sizeof *audio);
@@ -121,9 +120,12 @@ un_status un_audio_open(un_files *files, un_input *input, un_source **source, un
     un_file_source *file = &audio->packed.file;
     file->release = release_audio;
     SF_INFO info;
+    audio->view = (un_audio_view){.input = input, .size = input->size};
     UN_TRY(open_library(audio, &info, err));
+    UN_TRY(prepare_to_find_damage(audio, &info, err));
     UN_TRY(un_source_set_channels(file, info.channels, err));
     audio->format = info.format;
+    audio->stated_frames = info.frames;
     audio->is_plain = un_audio_is_plain(audio->library, info.format, &audio->packed.packing.pcm);
     un_packed_describe(file, &audio->packed.packing.pcm);
     un_layout *layout = &file->source.layout;
