@@ -36,9 +36,9 @@ if(LADSPA_INCLUDE_DIR AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(counting_host OBJECT installed/counting_host.c)
 endif()
 
-# The command again, with a heap that fails on request.
+# The command again, with a heap that fails and a write that kills on request.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_executable(unnoise_failing ${cli_sources} faults/failing_heap.c)
+  add_executable(unnoise_failing ${cli_sources} faults/failing_heap.c faults/fatal_write.c)
   target_link_libraries(unnoise_failing PRIVATE unnoise_front)
   target_link_options(unnoise_failing PRIVATE -Wl,--wrap=calloc)
 endif()

@@ -1,11 +1,13 @@
 """Every command, when the machine lets it down: a clear error, and nothing lost or left behind."""
 
+import itertools
 import os
 import resource
 import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -33,11 +35,16 @@ COMMANDS = [
     "refine train two.wav bent.wav --generations 2 --population 8 -o out.json",
     "refine apply two.wav --model model.json -o out.wav",
     "anc r.wav --primary-path far.csv --secondary-path near.csv --taps 16 -o out.wav",
+    "identify p.wav r.wav --taps 8 -o out.csv",
     "score p.wav r.wav",
     "info two.edf",
     "convert two.npy --rate 8000 -o out.bdf",
+    "convert two.ogg -o out.caf",
 ]
 WRITERS = [command for command in COMMANDS if " -o " in command]
+OUTPUT_NAMES = ["out", "noise", "new", "page", "mixing"]
+FORMATS = ["wav", "rf64", "w64", "aiff", "caf", "au", "raw", "npy", "edf", "hea", "csv"]
+needs_the_failing_copy = pytest.mark.skipif(not FAILING.exists(), reason="it is built on Linux only")
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +61,7 @@ def inputs(tmp_path_factory):
     np.savetxt(made.folder / "short.csv", np.sin(np.arange(600) / 5) + noise[:600])
     np.savetxt(made.folder / "far.csv", [0, 0, 0, 1, 0.5])
     np.savetxt(made.folder / "near.csv", [0, 1, 0.2])
-    for extension in "edf", "hea", "npy":
+    for extension in "edf", "hea", "npy", "ogg":
         made.run("convert", "two.wav", "-o", f"two.{extension}")
     made.run("refine", "train", "two.wav", "bent.wav", "--generations", 2, "-o", "model.json")
     made.run("cancel", "p.wav", "r.wav", "--method", "lms", "--save-weights", "weights.json", "-o", "unused.wav")
@@ -63,7 +70,8 @@ def inputs(tmp_path_factory):
 
 def furnish(folder, inputs, command):
     """Lays out the inputs and an earlier output. Returns what must be there after a failure."""
-    earlier = {word: b"earlier" for word in command.split() if word.startswith("out.")}
+    outputs = [word for word in command.split() if word.split(".")[0] in OUTPUT_NAMES]
+    earlier = dict.fromkeys(outputs + ["out.dat"] * ("out.hea" in outputs), b"earlier")
     folder.mkdir(exist_ok=True)
     for name, content in (inputs | earlier).items():
         (folder / name).write_bytes(content)
@@ -74,7 +82,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.skipif(not FAILING.exists(), reason="needs the GNU linker's --wrap")
+@needs_the_failing_copy
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_failed_allocation_at_each_site(tmp_path, inputs, command):
     def fail_at(site):
@@ -108,6 +116,40 @@ def test_a_full_disk(unnoise, inputs, command):
     assert contents(unnoise.folder) == before
 
 
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_disk_that_fills_at_any_point_up_to_the_last_byte(unnoise, inputs, extension):
+    command = f"convert p.wav -o out.{extension}"
+    before = furnish(unnoise.folder, inputs, command)
+    unnoise.run(*command.split())
+    size = max(path.stat().st_size for path in unnoise.folder.glob("out.*"))
+    furnish(unnoise.folder, inputs, command)
+    for room in 20, size // 2, size - 1:
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        assert "too large" in unnoise.run(*command.split(), status=1, preexec_fn=limit).message
+        assert contents(unnoise.folder) == before
+
+
+@needs_the_failing_copy
+@pytest.mark.parametrize("command", WRITERS)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_kill_in_the_middle_of_each_write(unnoise, inputs, command, number):
+    before = furnish(unnoise.folder, inputs, command)
+    for write in itertools.count(1):
+        done = subprocess.run(
+            [FAILING, *command.split(), "--threads", "1", "-q"],
+            cwd=unnoise.folder,
+            env=os.environ | {"UNNOISE_FATAL_WRITE": str(write), "UNNOISE_FATAL_SIGNAL": str(number.value)},
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            check=False,
+        )
+        if done.returncode == 0:
+            break
+        assert done.returncode == -number
+        assert contents(unnoise.folder) == before, write
+    assert write > 1
+    assert b"earlier" not in contents(unnoise.folder).values()
+
+
 @pytest.mark.parametrize("command", [c for c in WRITERS if "out.hea" not in c])
 def test_a_closed_pipe(unnoise, inputs, command):
     before = furnish(unnoise.folder, inputs, command)
@@ -122,7 +164,7 @@ def test_a_closed_pipe(unnoise, inputs, command):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_kill_in_mid_write(unnoise, number):
+def test_a_kill_while_it_waits_for_a_pipe(unnoise, number):
     unnoise.write("in.wav", np.random.default_rng(0).integers(-999, 999, (200_000, 2), np.int16))
     (unnoise.folder / "out.wav").write_text("earlier")
     before = contents(unnoise.folder)

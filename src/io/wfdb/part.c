@@ -10,8 +10,11 @@ un_status un_wfdb_open_other(un_wfdb_sink *wfdb, const char *suffix, un_error *e
     return un_output_open(&wfdb->other, wfdb->hold.file.files, path, err);
 }
 
+/* A file that is closed needs a name, which a kill would leave behind, so a few stay open. */
 un_status un_wfdb_close_other(un_wfdb_sink *wfdb, un_error *err) {
+    enum { SPARE_DESCRIPTORS = 32 };
     UN_TRY(un_output_finish(&wfdb->other, err));
+    if (wfdb->other.destination < SPARE_DESCRIPTORS) return UN_OK;
     return un_files_close_output(wfdb->hold.file.files, err);
 }
 
