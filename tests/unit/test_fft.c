@@ -28,20 +28,34 @@ static void transform_f32(transform *t, un_fft *fft, un_pool *pool) {
     for (size_t n = 0; n < t->size; n++) t->back[n] = signal[n];
 }
 
-static void check_bin(const transform *t, size_t k, double tolerance) {
-    long double angle = -2 * acosl(-1) * k / t->size, step_re = cosl(angle), step_im = sinl(angle);
-    long double re = 0, im = 0, root_re = 1, root_im = 0;
-    for (size_t n = 0; n < t->size; n++) {
-        re += t->signal[n] * root_re, im += t->signal[n] * root_im;
-        long double turned = root_re * step_re - root_im * step_im;
-        root_im = root_re * step_im + root_im * step_re, root_re = turned;
+typedef struct {
+    size_t count, bin[2 * BINS_CHECKED + 2];
+    long double re[2 * BINS_CHECKED + 2], im[2 * BINS_CHECKED + 2];
+} direct_bins;
+
+/* The Fourier sum, folded about its middle, since long double is slow where software computes it.
+ */
+static void transform_directly(const transform *t, direct_bins *direct) {
+    static long double cosine[LARGEST], sine[LARGEST], even[LARGEST / 2], odd[LARGEST / 2];
+    size_t size = t->size, half = size / 2, stride = half / BINS_CHECKED | 1;
+    long double step = 2 * acosl(-1) / size;
+    for (size_t n = 0; n < half; n++) {
+        cosine[n] = cosl(step * n), cosine[half + n] = -cosine[n];
+        sine[n] = sinl(step * n), sine[half + n] = -sine[n];
+        long double mirrored = n ? t->signal[size - n] : 0;
+        even[n] = t->signal[n] + mirrored, odd[n] = t->signal[n] - mirrored;
     }
-    tolerance += 4 * LDBL_EPSILON * (double)t->size * sqrt((double)t->size); /* The oracle's own. */
-    assert_near(t->re[k], re, tolerance);
-    assert_near(t->im[k], im, tolerance);
+    direct->count = (half + stride - 1) / stride + 1;
+    for (size_t i = 0; i < direct->count; i++) {
+        size_t k = direct->bin[i] = un_min(i * stride, half);
+        long double re = t->signal[half] * cosine[k * half % size], im = 0;
+        for (size_t n = 0; n < half; n++)
+            re += even[n] * cosine[k * n % size], im -= odd[n] * sine[k * n % size];
+        direct->re[i] = re, direct->im[i] = im;
+    }
 }
 
-static void check_size(transform *t, bool single) {
+static void check_size(transform *t, const direct_bins *direct, bool single) {
     void (*init)(un_fft *, un_arena *, size_t, un_isa) = single ? un_fft_init_f32 : un_fft_init_f64;
     un_pool pool = {0};
     un_fft fft;
@@ -56,9 +70,10 @@ static void check_size(transform *t, bool single) {
     un_pool_free(&pool);
 
     double tolerance = 2 * log2((double)t->size) * (single ? FLT_EPSILON : DBL_EPSILON);
-    size_t half = t->size / 2, stride = half / BINS_CHECKED | 1;
-    for (size_t k = 0; k < half; k += stride) check_bin(t, k, tolerance * sqrt((double)t->size));
-    check_bin(t, half, tolerance * sqrt((double)t->size));
+    for (size_t i = 0; i < direct->count; i++) {
+        assert_near(t->re[direct->bin[i]], direct->re[i], tolerance * sqrt((double)t->size));
+        assert_near(t->im[direct->bin[i]], direct->im[i], tolerance * sqrt((double)t->size));
+    }
     for (size_t n = 0; n < t->size; n++) assert_near(t->back[n], t->signal[n], tolerance);
 }
 
@@ -68,8 +83,10 @@ static void matches_the_direct_transform_and_inverts_it(void **state) {
                    test_array(LARGEST, sizeof(double)), test_array(LARGEST, sizeof(double))};
     for (t.size = 8; t.size <= LARGEST; t.size += t.size < 4096 ? 8 : 3 * t.size) {
         if (!un_fft_size_is_valid(t.size)) continue;
-        check_size(&t, true);
-        check_size(&t, false);
+        direct_bins direct;
+        transform_directly(&t, &direct);
+        check_size(&t, &direct, true);
+        check_size(&t, &direct, false);
     }
 }
 

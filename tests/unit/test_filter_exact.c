@@ -56,15 +56,26 @@ static test_scene scene_with_gaps(const un_filter_options *options) {
     return scene;
 }
 
+/* The second form of a filter follows the first, and shares its answer: long double is slow where
+ * software computes it. */
+static const double *textbook_answer(const un_filter_options *options, const test_scene *scene,
+                                     un_filter *filter) {
+    static double *answer; /* The cleaned samples, then the weights. */
+    if (options->exact_weights || options->one_by_one) return answer;
+    answer = test_array(COUNT + un_filter_weight_count(filter), sizeof *answer);
+    un_filter_get_weights(filter, answer + COUNT);
+    textbook_filter(options, scene->primary, (const double *const *)scene->references, COUNT,
+                    answer, answer + COUNT);
+    return answer;
+}
+
 static void matches_the_textbook(const un_filter_options *options) {
     test_scene scene = scene_with_gaps(options);
     un_filter *filter = test_filter(options);
     size_t size = un_filter_weight_count(filter);
-    double *expected_weights = test_array(2 * size, sizeof(double)), expected[COUNT];
-    double *weights = expected_weights + size;
-    un_filter_get_weights(filter, expected_weights);
-    textbook_filter(options, scene.primary, (const double *const *)scene.references, COUNT,
-                    expected, expected_weights);
+    const double *expected = textbook_answer(options, &scene, filter);
+    const double *expected_weights = expected + COUNT;
+    double *weights = test_array(size, sizeof *weights);
     const double *cleaned = test_filter_run(filter, options, &scene, COUNT);
     un_filter_get_weights(filter, weights);
 
