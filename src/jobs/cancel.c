@@ -8,7 +8,7 @@
 #include "base/common.h"
 #include "jobs/cancel_stages.h"
 
-static const double LITTLE_DB = 0.5, NEARLY_ALL_DB = 30;
+static const double NEARLY_ALL_DB = 30;
 
 const char *const un_cancel_methods[] = {"auto", "adaline", "lms",    "nlms",
                                          "apa",  "rls",     "wiener", NULL};
@@ -116,18 +116,19 @@ bool un_cancel_say_removed(const un_outlet *outlet) {
     bool changed = un_outlet_changed(outlet);
     if (!changed)
         un_say(verdict, "Nothing was removed: the output is the primary, unchanged.");
-    else if (removed <= -LITTLE_DB)
+    else if (removed <= -UN_CANCEL_LITTLE_DB)
         un_say(verdict, "Nothing was removed: the output is %.1f dB louder than the primary.",
                -removed);
-    else if (removed < LITTLE_DB)
-        un_say(verdict, "Almost nothing was removed (%.2f dB of the primary's power).", removed);
+    else if (removed < UN_CANCEL_LITTLE_DB)
+        un_say(verdict, "Almost nothing was removed (%.2f dB of the primary's power).",
+               fmax(removed, 0));
     else
         un_say(verdict, "Removed %.1f dB of the primary's power.", removed);
     uint32_t worst = un_outlet_extreme_channel(outlet, -1),
              best = un_outlet_extreme_channel(outlet, 1);
     double least = un_outlet_channel_removed_db(outlet, worst),
            most = un_outlet_channel_removed_db(outlet, best);
-    if (most - least >= LITTLE_DB)
+    if (most - least >= UN_CANCEL_LITTLE_DB)
         un_say(verdict,
                "That is the mean of the channels, from %.1f dB in channel %u to %.1f dB in channel "
                "%u.",
@@ -136,7 +137,7 @@ bool un_cancel_say_removed(const un_outlet *outlet) {
     if (most > NEARLY_ALL_DB)
         un_say(verdict, "That is nearly everything. If the reference also hears the wanted signal, "
                         "that was cancelled with the noise.");
-    return most < LITTLE_DB;
+    return most < UN_CANCEL_LITTLE_DB;
 }
 
 static un_status run(un_task *task, void *values, un_error *err) {

@@ -31,6 +31,8 @@ typedef struct {
 un_status un_cancel_auto(un_outlet *outlet, bool stream, un_error *err);
 un_status un_cancel_classic(un_outlet *outlet, un_cancel_settings *settings, un_error *err);
 
+static const double UN_CANCEL_LITTLE_DB = 0.5;
+
 /* The verdict's first line. Returns true if little was removed. */
 bool un_cancel_say_removed(const un_outlet *outlet);
 

@@ -8,6 +8,7 @@
 #include "numeric/level.h"
 
 enum { MOST_SHOWN_TAPS = 4096, MOST_SHOWN_WEIGHTS = 16384, NEAR_FRAMES = 8192 };
+enum { DRIFT_FRAMES = 4096, MOST_DRIFT_PPM = 2000 };
 static const double POOR_DB = 6, FUTILE_DB = 1; /* Below these, a lag may be near, or anywhere. */
 static const double SHORT_MEMORY = 0.25;        /* Weights times 1 - forgetting. */
 
@@ -105,6 +106,54 @@ static void say_lag(un_verdict *verdict, ptrdiff_t lag, uint32_t taps) {
                lag, taps);
 }
 
+/* How far the lag moves from the opening's start to its end, if its middle lies in line; or 0. */
+static un_status find_drift(const un_classic_run *run, double *ppm, un_error *err) {
+    enum { STRETCHES = 3 };
+    const un_opening *o = &run->opening;
+    size_t frames = un_min(o->frames / STRETCHES, DRIFT_FRAMES + 4 * (size_t)run->options.taps);
+    size_t stride = (o->frames - frames) / (STRETCHES - 1);
+    un_delay at[STRETCHES];
+    *ppm = 0;
+    for (size_t i = 0; i < STRETCHES; i++) {
+        UN_TRY(un_find_delay(o->targets[0] + i * stride, o->references[0] + i * stride, frames,
+                             frames / 4, (un_isa)run->options.isa, &at[i], err));
+        if (!at[i].found || (i > 0 && at[i].lag == at[i - 1].lag)) return UN_OK;
+    }
+    double first = (double)(at[1].lag - at[0].lag), second = (double)(at[2].lag - at[1].lag);
+    double slope = 1e6 * (first + second) / (2 * (double)stride);
+    if (fabs(first - second) <= 1 && fabs(slope) <= MOST_DRIFT_PPM) *ppm = slope;
+    return UN_OK;
+}
+
+static un_status explain_a_poor_result(const un_classic_run *run, double removed, bool *explained,
+                                       un_error *err) {
+    un_verdict *verdict = &run->feed->task->verdict;
+    un_delay delay = {0};
+    double ppm;
+    UN_TRY(find_lag(run, removed > FUTILE_DB, &delay, err));
+    UN_TRY(find_drift(run, &ppm, err));
+    if (delay.found) say_lag(verdict, delay.lag, run->options.taps);
+    if (ppm != 0) {
+        un_fact(verdict, "drift_ppm", cJSON_CreateNumber(ppm));
+        un_say(verdict,
+               "The lag moves, as if the two clocks differed by about %.0f ppm, which a textbook "
+               "filter follows poorly. Leave out --method, which tracks that.",
+               fabs(ppm));
+    }
+    *explained = delay.found || ppm != 0;
+    return UN_OK;
+}
+
+/* What the first channel's filter removed, without what later stages did. */
+static double own_removed_db(const un_filter *filter) {
+    size_t count;
+    uint64_t interval;
+    const un_curve_point *points = un_filter_curve(filter, &count, &interval);
+    double primary = 0, cleaned = 0;
+    for (size_t i = 0; i < count; i++) primary += points[i].primary, cleaned += points[i].cleaned;
+    return primary > 0 ? 10 * log10(primary / cleaned) : 0;
+}
+
 static bool has_offset(double *const *rows, uint32_t count, size_t frames, un_isa isa) {
     for (uint32_t r = 0; r < count; r++) {
         un_level level = un_measure_level(rows[r], frames, isa);
@@ -138,14 +187,17 @@ un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet,
 
     mention_offsets(run, verdict);
 
-    un_delay delay = {0};
-    double removed =
-        outlet->stages ? 0 : un_outlet_removed_db(outlet); /* Stages remove their own. */
+    double removed = outlet->stages ? own_removed_db(filter) : un_outlet_removed_db(outlet);
+    if (outlet->stages && !little && removed < UN_CANCEL_LITTLE_DB) {
+        un_say(verdict, "The filter itself removed almost nothing%s.",
+               run->feed->targets > 1 ? " from the first channel" : "");
+        little = true;
+    }
+    bool explained = false;
     if (run->opening.frames && removed < POOR_DB)
-        UN_TRY(find_lag(run, removed > FUTILE_DB, &delay, err));
-    if (delay.found)
-        say_lag(verdict, delay.lag, run->options.taps);
-    else if (run->opening.frames == 0 && !un_outlet_changed(outlet))
+        UN_TRY(explain_a_poor_result(run, removed, &explained, err));
+    if (explained) return UN_OK;
+    if (run->opening.frames == 0 && (outlet->stages || !un_outlet_changed(outlet)))
         un_say(verdict, "The reference is silent.");
     else if (little)
         un_say(verdict, "Check that the reference hears the noise and that the primary is named "

@@ -1,4 +1,5 @@
 /* unnoise identify: measures an impulse response from a probe and a recording of it. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/common.h"
@@ -111,6 +112,11 @@ static un_status run(un_task *task, void *values, un_error *err) {
         return UN_FAIL(err, UN_EDATA, "the probe or its recording is silent");
     UN_TRY(write_path(&feed, settings->output, m.taps, settings->taps, err));
     give_verdict(task, &m, settings->taps);
+    if (m.fit.samples < (uint64_t)feed.position)
+        un_say(&task->verdict,
+               "It left out %" PRIu64 " of the %" PRId64 " samples, at gaps or where the probe is "
+               "shorter than the recording.",
+               (uint64_t)feed.position - m.fit.samples, feed.position);
     return UN_OK;
 }
 

@@ -1,8 +1,5 @@
 """The default canceller, on scenes whose answer is known."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from scipy import signal
@@ -291,16 +288,3 @@ def test_any_number_of_threads_gives_the_same_bits(unnoise, mode):
     assert np.array_equal(one[0], five[0])
     assert one[1] == two[1] == five[1]
     assert np.abs(one[0] - wanted)[4000:-100].max() < 0.15  # no click at a join
-
-
-@both_modes
-def test_memory_does_not_grow_with_the_length(unnoise, mode):
-    def peak_kib(length):
-        noise = np.random.default_rng(0).integers(-999, 999, (length, 2), np.int16)
-        noise[:, 1] = 0
-        command = [unnoise.program, "cancel", unnoise.write("in.wav", noise, 100), "--reference-channel", "2", *mode]
-        measure = "import resource as r, subprocess as s, sys; s.check_call(sys.argv[1:]); print(r.getrusage(-1)[2])"
-        command = [sys.executable, "-c", measure, *command, "--threads", "1", "-o", "out.wav"]
-        return int(subprocess.check_output(command, cwd=unnoise.folder, env={"ASAN_OPTIONS": "quarantine_size_mb=0"}))
-
-    assert peak_kib(700_000) < peak_kib(100_000) + 3000

@@ -2,43 +2,11 @@
 
 import numpy as np
 import pytest
-from signals import pink, snr_db, through, voice
+from jobs import CANCEL, JOBS, KEEP_OFFSETS, RATE, clean, recording
+from records import read
+from signals import snr_db
 
-RATE = 8000
-TEXTBOOK = [f"cancel --method {method}" for method in ("adaline", "lms", "nlms", "apa", "rls", "wiener")]
-KEEP_OFFSETS = [
-    "cancel",
-    "cancel --stream",
-    "cancel --suppress",
-    "cancel --lowpass 3000",
-    "dehum",
-    "dehum --stream",
-    "suppress",
-    "suppress --stream",
-    "project",
-    "project --embedding 8",
-]
-JOBS = [*KEEP_OFFSETS, *TEXTBOOK, "enhance --keep broadband"]
 every_job = pytest.mark.parametrize("job", JOBS)
-
-
-def recording(job, length=None):
-    """Something that the job has work to do on, and a reference if it takes one."""
-    length = (3000 if job.startswith("project") else 3 * RATE) if length is None else length
-    rng = np.random.default_rng(0)
-    time, noise = np.arange(max(length, 500)) / RATE, pink(rng, max(length, 500))
-    if job.startswith("project"):
-        signals = [np.sin(900 * time) + 0.2 * rng.standard_normal(len(time))]
-    elif job.startswith("cancel"):
-        signals = [voice(rng, len(time)) + through([0.6, 0.3], noise), noise]
-    else:
-        signals = [voice(rng, len(time)) + 0.1 * noise + job.startswith(("de", "en")) * np.sin(100 * np.pi * time)]
-    return [signal[:length] for signal in signals]
-
-
-def clean(unnoise, job, signals, *options):
-    name, *flags = job.split()
-    return unnoise.clean(name, signals, *flags, *options)
 
 
 @every_job
@@ -101,3 +69,79 @@ def test_other_channels_pass_and_threads_change_no_bit(unnoise, job):
     assert np.array_equal(one[0][:, 1], signals[0][:, 1])
     assert np.array_equal(one[0], three[0])
     assert one[1] == three[1]
+
+
+@pytest.mark.parametrize("job", [job for job in JOBS if job not in KEEP_OFFSETS])
+def test_an_offset_that_may_be_lost_causes_no_burst(unnoise, job):
+    primary, *references = recording(job)
+    cleaned, facts = clean(unnoise, job, [primary + 61000, *references])
+    assert np.abs(cleaned).max() < 3 * 61000
+    assert job not in CANCEL or "adaline" in job or "--bias" in facts["verdict"]
+
+
+@pytest.mark.parametrize(
+    "job", [job for job in JOBS if job not in ("project", "enhance --keep tones")]
+)  # They drop it.
+@pytest.mark.parametrize("length", [479, 51761])
+def test_a_click_near_the_end_keeps_its_place(unnoise, job, length):
+    signals = recording(job, min(length, 5177) if job.startswith("project") else length)
+    plain, _ = clean(unnoise, job, signals)
+    signals[0][-3] += 3 if job.startswith("project") else 30
+    cleaned, facts = clean(unnoise, job, signals)
+    assert len(cleaned) == facts["frames"] == len(signals[0])
+    assert np.argmax(cleaned - plain) == len(cleaned) - 3
+
+
+@every_job
+def test_digital_silence_in_stereo_makes_no_nan_and_nothing_crosses_over(unnoise, job):
+    primary, *references = signals = recording(job)
+    tenth = len(primary) // 10
+    for signal in signals:
+        signal[:tenth] = signal[4 * tenth : 7 * tenth] = 0
+    cleaned, _ = clean(unnoise, job, [np.c_[primary, 0 * primary], *references])
+    assert np.isfinite(cleaned).all()
+    assert not cleaned[:, 1].any()
+    assert np.abs(cleaned[: tenth // 2]).max() < 1e-9
+    running_mean = 0.01 * job.startswith("enhance")
+    assert np.abs(cleaned[6 * tenth : 13 * tenth // 2]).max() < 1e-9 + running_mean
+
+
+@every_job
+def test_the_removed_part_can_be_saved_and_its_share_is_never_called_snr(unnoise, job):
+    signals = recording(job)
+    cleaned, facts = clean(unnoise, job, signals, "--noise-out", "noise.wav")
+    assert np.allclose(cleaned + unnoise.read("noise.wav"), signals[0])
+    assert facts["removed_db"] == pytest.approx(10 * np.log10(signals[0].var() / cleaned.var()), abs=0.01)
+    assert "dB" in facts["verdict"]
+    assert "SNR" not in facts["verdict"]
+
+
+@every_job
+def test_a_peak_past_full_scale_is_clamped_and_counted(unnoise, job):
+    primary, *references = recording(job, 8 * RATE if job == "dehum --stream" else None)
+    codes = np.clip(60000 * primary, -32768, 32767).astype(np.int16)
+    cleaned, facts = clean(unnoise, job, [codes, *references])
+    unclamped = np.rint(32768 * clean(unnoise, job, [codes, *references], "--encoding", "f64")[0])
+    beyond = np.sum((unclamped < -32768) | (unclamped > 32767))
+    assert beyond > 0
+    assert np.abs(cleaned - np.clip(unclamped, -32768, 32767)).max() <= 1
+    assert f"{beyond} sample" in " ".join(facts["notices"])
+
+
+@pytest.mark.parametrize(
+    "job", ["cancel", "cancel --method nlms", "dehum", "suppress", "enhance", "project", "separate --remove 1"]
+)
+@pytest.mark.parametrize("extension", ["flac", "edf", "bdf", "hea", "npy", "csv"])
+def test_the_format_does_not_change_the_result(unnoise, job, extension):
+    primary, *references = recording(job, 4000 if job == "project" else None)
+    other = references[0] if references else np.roll(primary, 1000) ** 3 / 9
+    codes = np.rint(2000 * np.c_[primary + 0.2 * other, other]).astype(np.int16)
+    name, *flags = job.split()
+    unnoise.run("convert", unnoise.write("in.wav", codes), "-o", f"in.{extension}")
+    results = []
+    for kind in "wav", extension:
+        first = int(kind == "csv")  # After the time.
+        choice = ["--reference-channel", first + 2] if references else []
+        unnoise.run(name, f"in.{kind}", *flags, *choice, "--rate", RATE, "-o", f"out.{kind}")
+        results.append(read(unnoise, f"out.{kind}")[:, first])
+    assert snr_db(*results) > 45
