@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from jobs import JOBS, clean, recording
+from modes import JOBS, clean, recording
 
 PATHS = "--primary-path far.csv --secondary-path near.csv --method nlms --taps 8"
 PEAK_KIB = "import resource as r, subprocess as s, sys; s.check_call(sys.argv[1:]); print(r.getrusage(-1)[2])"

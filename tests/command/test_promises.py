@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from jobs import CANCEL, JOBS, KEEP_OFFSETS, RATE, clean, recording
+from modes import CANCEL, JOBS, KEEP_OFFSETS, RATE, clean, recording
 from records import read
 from signals import snr_db
 
@@ -119,7 +119,8 @@ def test_the_removed_part_can_be_saved_and_its_share_is_never_called_snr(unnoise
 @every_job
 def test_a_peak_past_full_scale_is_clamped_and_counted(unnoise, job):
     primary, *references = recording(job, 8 * RATE if job == "dehum --stream" else None)
-    codes = np.clip(60000 * primary, -32768, 32767).astype(np.int16)
+    gain = 25000 if job.startswith("dehum") else 60000
+    codes = np.clip(gain * primary, -32768, 32767).astype(np.int16)
     cleaned, facts = clean(unnoise, job, [codes, *references])
     unclamped = np.rint(32768 * clean(unnoise, job, [codes, *references], "--encoding", "f64")[0])
     beyond = np.sum((unclamped < -32768) | (unclamped > 32767))

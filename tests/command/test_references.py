@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from jobs import CANCEL, DEFAULT_CANCEL, RATE, TEXTBOOK, clean, recording
+from modes import CANCEL, DEFAULT_CANCEL, RATE, TEXTBOOK, clean, recording
 from scipy import signal
 from signals import pink, room, snr_db, through, voice
 

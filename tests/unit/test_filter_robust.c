@@ -185,11 +185,16 @@ static void wiener_leaves_nothing_that_the_taps_explain(void **state) {
     applied.step = 0;
     test_scene scene = test_scene_of(&applied, COUNT, 9);
     scene.primary[600] = NAN;
-    un_wiener_options options = {sizeof options, test_isa, LENGTH, 2, 1};
+    un_wiener_options options;
+    un_wiener_defaults(&options, sizeof options);
+    assert_true(options.references == 1 && !options.bias);
+    options.isa = test_isa, options.taps = LENGTH, options.references = 2, options.bias = 1;
     un_wiener *wiener;
     un_wiener_fit fit;
     double weights[SIZE], again[SIZE];
     assert_ok(un_wiener_create(&wiener, &options, &test_error));
+    un_wiener_add_f64(wiener, scene.wanted, (const double *const *)scene.references, COUNT);
+    un_wiener_reset(wiener);
     un_wiener_add_f64(wiener, scene.primary, (const double *const *)scene.references, COUNT);
     assert_ok(un_wiener_solve(wiener, weights, &fit, &test_error));
     for (size_t n = 0; n < COUNT; n++) {

@@ -156,6 +156,10 @@ static void a_refiner_learns_a_curve_and_survives_its_file(void **state) {
     assert_ok(un_refiner_apply(loaded, estimates, COUNT, &second, &test_error));
     assert_at_least(test_snr_db(truth, first, COUNT), 45);
     for (size_t n = 0; n < COUNT; n++) assert_near(second[n], first[n], 1e-11);
+    const un_refinement *found = un_refiner_findings(trained), *kept = un_refiner_findings(loaded);
+    assert_int_equal(found->trained_frames + found->held_out_frames, COUNT);
+    assert_at_least(found->snr_db[0], found->linear_snr_db[0] + 10);
+    assert_true(kept->active_neurons == found->active_neurons && kept->generations == 0);
     un_refiner_destroy(trained);
     un_refiner_destroy(loaded);
 }

@@ -72,8 +72,13 @@ static void the_suppressor_cleans_after_its_latency(void **state) {
     for (size_t n = 0; n < COUNT; n++) narrow[n] = (float)noisy[n];
     assert_ok(un_suppressor_create(&suppressor, &options, &test_error));
     un_suppressor_process(suppressor, narrow, narrow, COUNT);
-    un_suppressor_destroy(suppressor);
     for (size_t n = LATE; n < COUNT; n++) assert_near(narrow[n], cleaned[n], 1e-3);
+
+    for (size_t n = 0; n < COUNT; n++) narrow[n] = (float)noisy[n];
+    un_suppressor_set_depth(suppressor, -1); /* Held to 0, which lowers nothing. */
+    un_suppressor_process(suppressor, narrow, narrow, COUNT);
+    un_suppressor_destroy(suppressor);
+    for (size_t n = LATE; n < COUNT; n++) assert_near(narrow[n], noisy[n - lag], 1e-3);
 }
 
 static void the_dehummer_cleans_without_latency(void **state) {
@@ -88,6 +93,13 @@ static void the_dehummer_cleans_without_latency(void **state) {
     assert_near(un_dehummer_frequency(dehummer, 0), 50.03, 0.02);
     assert_near(un_dehummer_frequency(dehummer, 1), 0, 0);
     assert_at_least(test_snr_db(speech + LATE, cleaned + LATE, COUNT - LATE), 25);
+
+    float *narrow = test_array(COUNT, sizeof *narrow);
+    for (size_t n = 0; n < COUNT; n++) narrow[n] = (float)noisy[n];
+    assert_ok(un_dehummer_create(&dehummer, &options, &test_error));
+    un_dehummer_process(dehummer, narrow, narrow, COUNT);
+    un_dehummer_destroy(dehummer);
+    for (size_t n = LATE; n < COUNT; n++) assert_near(narrow[n], cleaned[n], 1e-3);
     options.frequency = RATE / 2.0;
     assert_int_equal(un_dehummer_create(&dehummer, &options, NULL), UN_EINVAL);
 }
@@ -97,9 +109,16 @@ static void the_enhancer_takes_out_tones(void **state) {
     un_enhancer *enhancer;
     un_enhancer_options options;
     un_enhancer_defaults(&options, sizeof options);
+    assert_int_equal(un_enhancer_create(&enhancer, &options, NULL), UN_EINVAL); /* No rate. */
     const double *speech = voice();
-    const double *cleaned = run_enhancer(&enhancer, &options, spoil(speech, 0, 3));
+    double *noisy = spoil(speech, 0, 3), *cleaned = run_enhancer(&enhancer, &options, noisy);
     assert_at_least(test_snr_db(speech + LATE, cleaned + LATE, COUNT - LATE), 10);
+
+    assert_ok(un_enhancer_create(&enhancer, &options, &test_error));
+    assert_ok(un_enhancer_process_f64(enhancer, noisy, noisy, COUNT, &test_error));
+    assert_int_equal(un_enhancer_settings(enhancer)->delay, RATE / 20);
+    un_enhancer_destroy(enhancer);
+    assert_memory_equal(noisy, cleaned, COUNT * sizeof *noisy);
 }
 
 /* The noise takes 5 samples and the loudspeaker 2, so the answer is one weight, at 3. */
@@ -115,6 +134,7 @@ static void the_controller_finds_the_exact_weights(void **state) {
         options.taps = TAPS, options.model_taps = UN_COUNT(model);
         assert_ok(un_anc_create(&anc, &options, &test_error));
         assert_ok(un_anc_set_model(anc, model, &test_error));
+        assert_true(un_anc_is_muted(anc));
         double *played = test_array(STEPS, sizeof *played), weights[TAPS];
         for (size_t n = 5; n < STEPS; n++) {
             played[n] = un_anc_drive(anc, noise[n]);
@@ -123,6 +143,10 @@ static void the_controller_finds_the_exact_weights(void **state) {
         un_anc_get_weights(anc, weights);
         for (int k = 0; k < TAPS; k++) assert_near(weights[k], k == 3 ? 2 : 0, 1e-5);
         assert_int_equal(un_anc_guard_trips(anc), 0);
+        assert_false(un_anc_is_muted(anc));
+        un_anc_reset(anc);
+        un_anc_get_weights(anc, weights);
+        assert_true(un_anc_is_muted(anc) && weights[3] == 0);
         un_anc_destroy(anc);
     }
 }
