@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "jobs/outlet_stage.h"
+#include "jobs/suppressors.h"
 #include "numeric/lowpass.h"
 
 static un_status suppress_target(void *context, const un_block *block, uint32_t t, un_error *err) {
@@ -14,17 +15,8 @@ static un_status suppress_target(void *context, const un_block *block, uint32_t 
 
 static un_status add_suppressor(un_cancel_stages *stages, un_outlet *outlet, un_error *err) {
     const un_feed *feed = outlet->feed;
-    un_pool *pool = &feed->task->pool;
-    un_suppressor_options options;
-    un_suppressor_defaults(&options, sizeof options);
-    options.rate = feed->rate, options.isa = feed->task->machine.isa;
-    size_t bytes = un_suppressor_bytes(&options);
-    un_suppressor **all = stages->suppressors = un_pool_take(pool, feed->targets, sizeof *all);
-    for (uint32_t t = 0; t < feed->targets; t++) {
-        void *memory = un_pool_take(pool, bytes, 1);
-        if (!all || !memory) return UN_OUT_OF_MEMORY(err);
-        UN_TRY(un_suppressor_init(&all[t], memory, bytes, &options, err));
-    }
+    UN_TRY(un_take_suppressors(&stages->suppressors, feed, NAN, err));
+    un_suppressor **all = stages->suppressors;
     un_stream_method method = {suppress_target, all, feed->targets, un_suppressor_latency(all[0])};
     return un_outlet_add_stage(outlet, &method, err);
 }

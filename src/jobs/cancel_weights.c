@@ -1,5 +1,4 @@
 /* The file of --save-weights and --load-weights, as docs/classic-filters.md gives it. */
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -104,9 +103,8 @@ static un_status read_file(un_classic_run *run, const cJSON *file, un_error *err
 }
 
 un_status un_classic_load(un_classic_run *run, const char *json, un_error *err) {
-    errno = 0;
-    cJSON *file = cJSON_ParseWithOpts(json, NULL, true);
-    if (!file && errno == ENOMEM) return UN_OUT_OF_MEMORY(err);
+    cJSON *file;
+    UN_TRY(un_json_parse(json, &file, err));
     un_status status = file ? read_file(run, file, err) : damaged("it is not JSON", err);
     cJSON_Delete(file);
     return status;

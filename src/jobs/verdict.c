@@ -38,11 +38,7 @@ void un_notice(un_verdict *verdict, const char *subject, const char *text) {
 }
 
 cJSON *un_fact_in(un_verdict *verdict, cJSON *parent, const char *key, cJSON *item) {
-    if (key ? cJSON_AddItemToObject(parent, key, item) : cJSON_AddItemToArray(parent, item))
-        return item;
-    cJSON_Delete(item);
-    verdict->failed = true;
-    return NULL;
+    return un_json_add(parent, key, item, &verdict->failed);
 }
 
 cJSON *un_fact(un_verdict *verdict, const char *key, cJSON *item) {

@@ -3,8 +3,7 @@
 #ifndef UN_JOBS_VERDICT_H
 #define UN_JOBS_VERDICT_H
 
-#include <cjson/cJSON.h>
-
+#include "base/json.h"
 #include "base/text.h"
 
 typedef struct {
@@ -23,8 +22,7 @@ UN_PRINTF(2, 3) void un_say(un_verdict *verdict, const char *format, ...);
 /* Passes on what a source or a sink has to say. Accepts a NULL `text`. */
 void un_notice(un_verdict *verdict, const char *subject, const char *text);
 
-/* Adds `item` to an object under `key`, or to an array if `key` is NULL, and returns it. `parent`
- * and `item` may be NULL, as they are after a failed allocation. */
+/* As un_json_add. */
 cJSON *un_fact_in(un_verdict *verdict, cJSON *parent, const char *key, cJSON *item);
 /* At the top level. Keys are in snake case and end with their unit; NaN becomes null. */
 cJSON *un_fact(un_verdict *verdict, const char *key, cJSON *item);

@@ -2,8 +2,7 @@
 #ifndef UN_REPORT_PICTURES_H
 #define UN_REPORT_PICTURES_H
 
-#include <cjson/cJSON.h>
-
+#include "base/json.h"
 #include "report/views.h"
 
 /* What there is to draw from. */
@@ -27,13 +26,5 @@ un_picture_fn un_picture_correlations, un_picture_evolution;
 /* One plot of a filter, whose first tap is for `first_lag`. `title` may be NULL. */
 void un_draw_taps(un_page *page, const double *taps, size_t count, const char *title,
                   double first_lag);
-
-/* Both accept NULL. What is missing or no number is NaN. */
-static inline const cJSON *un_item(const cJSON *object, const char *key) {
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-static inline double un_number(const cJSON *object, const char *key) {
-    return cJSON_GetNumberValue(un_item(object, key));
-}
 
 #endif
