@@ -1,7 +1,5 @@
 #include "io/sink.h"
 
-#include <string.h>
-
 #include "base/layout.h"
 
 static bool is_axis(const un_channel *channel) {

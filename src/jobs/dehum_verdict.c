@@ -1,6 +1,5 @@
 /* What dehum found, in words and as facts. */
 #include <math.h>
-#include <stdio.h>
 
 #include "base/common.h"
 #include "jobs/dehum.h"

@@ -1,7 +1,6 @@
 /* The library calls, which run the job on arrays. */
 #include <string.h>
 
-#include "base/common.h"
 #include "base/cpu.h"
 #include "jobs/project.h"
 

@@ -1,7 +1,6 @@
 /* What unnoise score says. */
 #include <math.h>
 
-#include "base/common.h"
 #include "jobs/score.h"
 
 enum { SNR, SI_SDR, SEGMENTAL, CORRELATION, NOISY_SNR, GAIN, FACTOR, FIGURES };

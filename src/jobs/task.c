@@ -1,7 +1,6 @@
 /* The life of a task: created, given its inputs, run once, destroyed. */
 #include "jobs/task.h"
 
-#include "base/common.h"
 #include "base/cpu.h"
 #include "jobs/channels.h"
 #include "jobs/run_rates.h"

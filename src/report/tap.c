@@ -1,7 +1,5 @@
 #include "report/tap.h"
 
-#include <math.h>
-
 #include "base/common.h"
 #include "base/status.h"
 

@@ -1,6 +1,5 @@
 #include "adaptive/canceller/passes.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/common.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "adaptive/canceller/frames.h"
-#include "base/common.h"
 
 enum { BANDS = 8, OFFSET_BINS = 2 }; /* The bins that an offset falls in are a band of their own. */
 static const double SWITCH_CHANCE = 1e-6, NEGLIGIBLE = 1e-4;

@@ -1,6 +1,4 @@
 /* Finding where the rows of numbers start, and what each column holds. */
-#include <math.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "io/table/table.h"

@@ -1,5 +1,4 @@
 /* The streaming suppressor. It works out the noise, and subtracts that from the delayed input. */
-#include <math.h>
 #include <string.h>
 
 #include "base/common.h"
