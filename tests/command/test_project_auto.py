@@ -147,6 +147,20 @@ def test_series_that_it_was_not_made_for_come_to_no_harm(unnoise):
         assert factor(series, samples, clean(unnoise, samples)[0]) > 0.999
 
 
+def test_notes_over_a_drone_are_not_taken_for_coloured_noise(unnoise):
+    rng, time = np.random.default_rng(1), np.arange(8000) / 8000
+    music = np.sin(2 * np.pi * 110 * time) + 0.003 * rng.standard_normal(len(time))
+    for start, hertz in zip(rng.uniform(-0.2, 1, 120), rng.uniform(150, 3000, 120), strict=True):
+        music += 0.15 * np.sin(2 * np.pi * hertz * time) * np.exp(-(((time - start) / 0.1) ** 2))
+    assert snr_db(music, clean(unnoise, music)[0]) > 30
+
+
+def test_coloured_noise_under_a_steady_tone_is_removed(unnoise):
+    series = triangle(4000, 23.3)
+    samples = series + series.std() / 2 * muscle(4000)
+    assert factor(series, samples, clean(unnoise, samples)[0]) > 6
+
+
 def test_scale_and_offset_do_not_matter(unnoise):
     samples = noisy(lorenz(1000), 20)
     plain, _ = clean(unnoise, samples)

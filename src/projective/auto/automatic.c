@@ -14,6 +14,7 @@
 enum { LEAST_FOR_COLOUR = 2000 }; /* On fewer samples, chaos is as hard to follow as noise. */
 /* In units of the record's own deviation or power. */
 static const double LEAST_NOISE = 1e-4, LEAST_TONES = 0.4;
+static const double MOST_IN_PEAKS = 0.2; /* Noise has under 0.1, and music over 0.3. */
 static const double LEAST_BACKGROUND = 1.0 / 64, MOST_BACKGROUND = 0.35;
 /* In units of the white noise's power. */
 static const double LEAST_CHANGE = 0.05, LEAST_SIGNAL = 0.005, CHANCE_FREEDOM = 30,
@@ -88,9 +89,14 @@ static un_status test_for_colour(channel *c, bool *coloured, un_error *err) {
                 (is_uneven(c) || c->colour.bursts > BURSTY_ABOVE) && stands_above_background(c) &&
                 c->colour.power > LEAST_BACKGROUND;
     if (!*coloured) return UN_OK;
-    double share;
-    UN_TRY(un_measure_freedom(&c->record, &c->problem, &share, err));
     bool is_clear = c->colour.events > CLEAR_EVENTS; /* Chaos has its sharp turns, but not such. */
+    double share, in_peaks = 0;
+    /* Under the steady tones of music lie other notes, which come and go. */
+    if (c->lines.power > LEAST_TONES && !is_clear)
+        UN_TRY(un_measure_peaks(&c->record, c->rest, &in_peaks, err));
+    *coloured = in_peaks < MOST_IN_PEAKS;
+    if (!*coloured) return UN_OK;
+    UN_TRY(un_measure_freedom(&c->record, &c->problem, &share, err));
     *coloured = share > (is_clear ? RANDOM_FREEDOM : SURELY_RANDOM_FREEDOM) * linear_share(c);
     return UN_OK;
 }

@@ -7,6 +7,8 @@
 #include "projective/auto/spectrum.h"
 
 enum { BINS = UN_COLOUR_BINS, TREND_BINS = 2, FILTER_FRAME = 512, WINDOW = 128, HOP = 16 };
+enum { SHORTEST_PEAK_FRAME = 1024, LONGEST_PEAK_FRAME = 8192, PEAK_BAND = 24 };
+static const double PEAK_OVER_MEDIAN = 12;
 static const double TINY = 1e-20;
 static const double KAISER_BETA = 6, PLATEAU_QUANTILE = 0.85;
 static const double RANGE = 10; /* The most by which whitening lifts a valley's power. */
@@ -134,4 +136,33 @@ un_status un_colour_measure(un_colour *colour, const un_record *record, const do
     track_level(colour, rest, white, levels, count);
     sum_up(colour, power_without_trend);
     return UN_OK;
+}
+
+static double share_in_peaks(const un_periodograms *spectra) {
+    double in_peaks = 0, all = TINY;
+    for (size_t t = 0; t < spectra->frames; t++) {
+        for (size_t first = PEAK_BAND / 2; first + PEAK_BAND < spectra->bins; first += PEAK_BAND) {
+            double band[PEAK_BAND];
+            for (size_t k = 0; k < PEAK_BAND; k++)
+                band[k] = spectra->power[(first + k) * spectra->frames + t];
+            double least = PEAK_OVER_MEDIAN * un_take_median(band, PEAK_BAND);
+            for (size_t k = 0; k < PEAK_BAND; k++)
+                all += band[k], in_peaks += band[k] > least ? band[k] : 0;
+        }
+    }
+    return in_peaks / all;
+}
+
+un_status un_measure_peaks(const un_record *record, const double *rest, double *share,
+                           un_error *err) {
+    un_pool pool = {0};
+    un_status status = UN_OK;
+    *share = 0;
+    for (size_t size = SHORTEST_PEAK_FRAME;
+         status == UN_OK && size <= un_min(record->frames, LONGEST_PEAK_FRAME); size *= 2) {
+        un_periodograms spectra;
+        status = un_measure_periodograms(record, rest, size, KAISER_BETA, &pool, &spectra, err);
+        if (status == UN_OK) *share = fmax(*share, share_in_peaks(&spectra));
+    }
+    return un_finish_stage(&pool, status);
 }

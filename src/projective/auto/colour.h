@@ -31,4 +31,9 @@ un_status un_colour_measure(un_colour *colour, const un_record *record, const do
 void un_colour_whiten(un_colour *colour, const double *in, double *out);
 void un_colour_restore(un_colour *colour, const double *in, double *out);
 
+/* The share of the power of `rest` that lies in narrow peaks, however briefly each lasts. Random
+ * noise of any colour has next to none. */
+un_status un_measure_peaks(const un_record *record, const double *rest, double *share,
+                           un_error *err);
+
 #endif
