@@ -1,7 +1,10 @@
 /* The adaptive line enhancer: splits a signal into its tones and the rest.
  *
  * An NLMS filter predicts each sample from those `delay` and more before it. Only what repeats
- * itself can be predicted that far: the tones. To remove hum, unnoise/dehum.h does better. */
+ * itself can be predicted that far: the tones. To remove hum, unnoise/dehum.h does better.
+ *
+ * With UN_KEEP_BROADBAND and the default step, drift under about 25 Hz stays, and the prediction is
+ * subtracted only while it fits the signal. */
 #ifndef UNNOISE_ENHANCE_H
 #define UNNOISE_ENHANCE_H
 
@@ -20,10 +23,10 @@ typedef struct {
     uint32_t isa;   /* A un_isa. Default UN_ISA_BEST. */
     double rate;    /* In Hz. It has no default, and serves only to choose those below. */
     uint32_t keep;  /* A un_enhancer_keep. Default UN_KEEP_BROADBAND. */
-    uint32_t delay; /* In samples, 1 to 2^20. The default, 0, is 50 ms. */
-    uint32_t taps;  /* 1 to 65536. The default, 0, is 64 ms, but 16 to 8192. */
+    uint32_t delay; /* In samples, 1 to 2^20. The default, 0, is 50 ms, but 50 or more. */
+    uint32_t taps;  /* 1 to 65536. The default, 0, is 64 ms, but 64 to 8192. */
     uint32_t reserved;
-    double step; /* Of the NLMS, 1e-9 to 1.99. The default, NaN, is 8 / rate, at most 0.03. */
+    double step; /* Of the NLMS, 1e-9 to 1.99. The default, NaN, is 8 / rate, at most 0.008. */
 } un_enhancer_options;
 
 UN_API void un_enhancer_defaults(un_enhancer_options *options, size_t sizeof_options);

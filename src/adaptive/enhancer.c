@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "adaptive/tone_proof.h"
 #include "base/common.h"
 #include "base/cpu.h"
 #include "base/object.h"
@@ -10,16 +11,22 @@
 #include "base/status.h"
 #include "unnoise/filter.h"
 
-enum { PIECE = 256, MOST_DELAY = 1 << 20, FEWEST_TAPS = 16, MOST_TAPS = 8192 };
+enum { PIECE = 256, MOST_DELAY = 1 << 20, MOST_TAPS = 8192 };
 /* Speech can be predicted over shorter delays, and a quicker filter follows it too. */
-static const double DELAY_SECONDS = 0.05, TAPS_SECONDS = 0.064, STEP_HZ = 8, MOST_STEP = 0.03;
+static const double DELAY_SECONDS = 0.05, TAPS_SECONDS = 0.064, STEP_HZ = 8;
+/* Fewer taps than this rate gives cannot tell a tone from a wave of an ECG. */
+static const double LOWEST_RATE = 1000;
 static const double CENTRE_STEPS = 80; /* The offset's memory, times the step. */
+static const double MOST_LEAP = 4;     /* Over the RMS of the taps. */
 
 struct un_enhancer {
     un_object object;
     un_enhancer_options options;
     un_filter *filter;
     double centre, samples_seen;
+    double tap_power;
+    bool needs_proof; /* A step of the user's asks for the textbook method. */
+    un_tone_proof proof;
     float *delayed; /* A ring of `delay` samples. */
     size_t position;
 };
@@ -40,7 +47,7 @@ const un_option un_enhancer_table[] = {
      .min = 1,
      .max = MOST_DELAY,
      .value_name = "SAMPLES",
-     .help = "how far ahead the filter must predict; by default 50 ms",
+     .help = "how far ahead the filter must predict; by default 50 ms, and at least 50",
      .advice = "It must be longer than the broadband part stays predictable."},
     {.name = "taps",
      .type = UN_OPT_COUNT,
@@ -48,7 +55,7 @@ const un_option un_enhancer_table[] = {
      .min = 1,
      .max = 65536,
      .value_name = "N",
-     .help = "the length of the filter; by default 64 ms",
+     .help = "the length of the filter; by default 64 ms, and at least 64",
      .advice = "More taps suit a steady tone, and fewer one that wanders."},
     {.name = "step",
      .type = UN_OPT_REAL,
@@ -57,21 +64,22 @@ const un_option un_enhancer_table[] = {
      .min = 1e-9,
      .max = 1.99,
      .value_name = "S",
-     .help = "how fast the filter adapts; by default 8 over the rate",
+     .help = "how fast the filter adapts; by default 8 over the rate, and at most 0.008",
      .advice = "Raise it if the tones change quickly; lower it if the rest is distorted."},
     {0},
 };
 
 static un_enhancer_options with_defaults(un_enhancer_options o) {
-    if (!o.delay) o.delay = (uint32_t)un_clamp(round(DELAY_SECONDS * o.rate), 1, MOST_DELAY);
-    if (!o.taps) o.taps = (uint32_t)un_clamp(round(TAPS_SECONDS * o.rate), FEWEST_TAPS, MOST_TAPS);
-    if (isnan(o.step))
-        o.step = un_clamp(STEP_HZ / o.rate, STEP_HZ * TAPS_SECONDS / MOST_TAPS, MOST_STEP);
+    double rate = fmax(o.rate, LOWEST_RATE);
+    if (!o.delay) o.delay = (uint32_t)fmin(round(DELAY_SECONDS * rate), MOST_DELAY);
+    if (!o.taps) o.taps = (uint32_t)fmin(round(TAPS_SECONDS * rate), MOST_TAPS);
+    if (isnan(o.step)) o.step = fmax(STEP_HZ / rate, STEP_HZ * TAPS_SECONDS / MOST_TAPS);
     return o;
 }
 
 static void *lay_out(un_arena *arena, const void *values) {
-    un_enhancer_options options = with_defaults(*(const un_enhancer_options *)values);
+    const un_enhancer_options *given = values;
+    un_enhancer_options options = with_defaults(*given);
     un_filter_options nlms;
     un_filter_defaults(&nlms, sizeof nlms);
     nlms.isa = options.isa, nlms.taps = options.taps, nlms.step = options.step;
@@ -81,6 +89,8 @@ static void *lay_out(un_arena *arena, const void *values) {
     void *memory = un_arena_take(arena, bytes, 1);
     if (!enhancer) return NULL;
     enhancer->options = options, enhancer->delayed = delayed;
+    enhancer->needs_proof = given->keep == UN_KEEP_BROADBAND && isnan(given->step);
+    enhancer->proof.step = options.step;
     un_filter_init(&enhancer->filter, memory, bytes, &nlms, NULL); /* Our ranges lie within its. */
     return enhancer;
 }
@@ -91,7 +101,8 @@ UN_DEFINE_OBJECT(un_enhancer, &kind)
 
 void un_enhancer_reset(un_enhancer *enhancer) {
     un_filter_reset(enhancer->filter);
-    enhancer->centre = enhancer->samples_seen = 0, enhancer->position = 0;
+    enhancer->centre = enhancer->samples_seen = enhancer->tap_power = 0, enhancer->position = 0;
+    enhancer->proof = (un_tone_proof){.step = enhancer->options.step};
     memset(enhancer->delayed, 0, enhancer->options.delay * sizeof *enhancer->delayed);
 }
 
@@ -112,21 +123,45 @@ static void centre_and_delay(un_enhancer *e, const double *samples, float *now, 
     e->centre = centre, e->samples_seen = seen, e->position = position;
 }
 
-un_status un_enhancer_process_f64(un_enhancer *enhancer, const double *samples, double *kept,
-                                  size_t count, un_error *err) {
-    float now[PIECE], earlier[PIECE], rest[PIECE];
+/* An onset reaches the filter's target before its taps. Fitted to the quiet that they still hold,
+ * it would throw the weights far off. */
+static void limit_onsets(un_enhancer *e, const float *now, const float *earlier, float *target,
+                         size_t count) {
+    double pace = 1.0 / e->options.taps, power = e->tap_power;
+    for (size_t n = 0; n < count; n++) {
+        if (isfinite(earlier[n])) power += pace * (un_square(earlier[n]) - power);
+        float most = (float)(MOST_LEAP * sqrt(power));
+        target[n] = fabsf(now[n]) > most ? copysignf(most, now[n]) : now[n];
+    }
+    e->tap_power = power;
+}
+
+static un_status enhance(un_enhancer *enhancer, const double *samples, double *kept, size_t count,
+                         un_error *err) {
+    float now[PIECE], earlier[PIECE], target[PIECE], rest[PIECE];
+    double tones[PIECE];
     const float *reference = earlier;
     for (size_t done = 0; done < count; done += PIECE) {
         size_t piece = un_min(PIECE, count - done);
         centre_and_delay(enhancer, samples + done, now, earlier, piece);
-        UN_TRY(un_filter_process_f32(enhancer->filter, now, &reference, rest, piece, err));
-        for (size_t n = 0; n < piece; n++) {
-            double tones = (double)now[n] - rest[n];
+        limit_onsets(enhancer, now, earlier, target, piece);
+        if (enhancer->needs_proof) un_tone_proof_hide_drift(&enhancer->proof, earlier, piece);
+        UN_TRY(un_filter_process_f32(enhancer->filter, target, &reference, rest, piece, err));
+        for (size_t n = 0; n < piece; n++) tones[n] = (double)target[n] - rest[n];
+        if (enhancer->needs_proof) un_tone_proof_weigh(&enhancer->proof, now, tones, piece);
+        for (size_t n = 0; n < piece; n++)
             kept[done + n] =
-                enhancer->options.keep == UN_KEEP_TONES ? tones : samples[done + n] - tones;
-        }
+                enhancer->options.keep == UN_KEEP_TONES ? tones[n] : samples[done + n] - tones[n];
     }
     return UN_OK;
+}
+
+un_status un_enhancer_process_f64(un_enhancer *enhancer, const double *samples, double *kept,
+                                  size_t count, un_error *err) {
+    uint64_t mode = un_flush_subnormals();
+    un_status status = enhance(enhancer, samples, kept, count, err);
+    un_restore_subnormals(mode);
+    return status;
 }
 
 const un_enhancer_options *un_enhancer_settings(const un_enhancer *enhancer) {

@@ -93,16 +93,34 @@ def test_a_click_keeps_its_place(unnoise, rng, job, length):
     assert length == 0 or np.argmax(out) == length * 9 // 10
 
 
+def test_enhance_leaves_a_signal_without_tones(unnoise, rng):
+    swaying = ecg(7200)[0] + 0.2 * np.sin(np.arange(7200) / 200)
+    for clean in (ecg(7200)[0], swaying, np.cumsum(rng.standard_normal(7200))):
+        assert snr_db(clean - clean.mean(), unnoise.clean("enhance", [clean], rate=360)[0] - clean.mean()) > 30
+
+
+def test_enhance_takes_hum_from_an_ecg_and_leaves_its_baseline(unnoise):
+    clean = ecg(7200)[0] + 0.2 * np.sin(np.arange(7200) / 200)
+    out, _ = unnoise.clean("enhance", [clean + 0.3 * np.sin(2 * np.pi * 50 / 360 * np.arange(7200))], rate=360)
+    assert snr_db(clean[2400:], out[2400:]) > 20
+
+
+@pytest.mark.parametrize("options", [[], ["--step", 0.001]])
+def test_enhance_is_not_thrown_off_by_an_onset(unnoise, rng, options):
+    clean = rng.standard_normal(LENGTH) * np.interp(np.arange(LENGTH), [2000, 2001], [1e-4, 1])
+    assert snr_db(clean, unnoise.clean("enhance", [clean], *options)[0]) > 28
+
+
 def test_enhance_says_when_it_made_things_worse(unnoise):
     clean = ecg(7200)[0]
-    out, facts = unnoise.clean("enhance", [clean], rate=360)
+    out, facts = unnoise.clean("enhance", [clean], "--step", 0.1, rate=360)
     assert f"made worse: it has {10 * np.log10(out.var() / clean.var()):.1f} dB more power" in facts["verdict"]
 
 
 def test_enhance_splits_a_tone_from_the_rest(unnoise, rng):
     tone, noise, late = np.sin(0.9 * np.arange(LENGTH)), rng.standard_normal(LENGTH), slice(5 * RATE, None)
     tones, _ = unnoise.clean("enhance", [tone + noise], "--keep", "tones")
-    rest, facts = unnoise.clean("enhance", [tone + noise], "--keep", "broadband")
+    rest, facts = unnoise.clean("enhance", [tone + noise], "--keep", "broadband", "--step", 0.001)
     assert snr_db(tone[late], tones[late]) > 17
     np.testing.assert_allclose(tones + rest, tone + noise, atol=1e-12)
     lags = facts["weights_first_lag"] + np.arange(facts["taps"])
