@@ -61,6 +61,10 @@ static un_status assign_channels(un_table *table, uint32_t *channels, un_error *
     return un_table_find_contents(table, err);
 }
 
+static void add_to_trend(un_column *column, const double *values, size_t count, int64_t first_row) {
+    un_trend_add(&column->trend, column->kind == UN_CELL_CLOCK, values, count, first_row);
+}
+
 /* The rows of the sample show which columns are plainly signals, and what an empty row means. */
 static un_status preview(un_table *table, un_error *err) {
     un_rows *rows = table->rows;
@@ -71,7 +75,7 @@ static un_status preview(un_table *table, un_error *err) {
         UN_TRY(un_rows_next(rows, &found, err));
         if (!found) break;
         for (size_t c = 0; rows->line.text.start && c < table->columns; c++)
-            un_trend_add(&table->column[c], &rows->values[c], 1, row);
+            add_to_trend(&table->column[c], &rows->values[c], 1, row);
     }
     uint32_t channels;
     UN_TRY(assign_channels(table, &channels, err));
@@ -102,7 +106,7 @@ static un_status spool_rows(un_table *table, un_error *err) {
         UN_TRY(parse_rows(table, block, &got, err));
         for (size_t c = 0; c < table->columns; c++)
             if (followed[c])
-                un_trend_add(&table->column[c], table->table[c], got, table->spool.frames);
+                add_to_trend(&table->column[c], table->table[c], got, table->spool.frames);
         UN_TRY(un_spool_write(&table->spool, (const double *const *)table->table, got, err));
     }
     table->file.source.layout.frames = table->spool.frames;

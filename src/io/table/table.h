@@ -8,19 +8,9 @@
 #include "base/spool.h"
 #include "io/sink.h"
 #include "io/table/text.h"
+#include "io/table/trend.h"
 
 enum { UN_MAX_COLUMNS = 2 * UN_MAX_CHANNELS };
-
-/* How a column's values run. A step is from one value to the next, for each row between them. */
-typedef struct {
-    int64_t values, last_row, rises, falls, repeats; /* A repeat equals the first rise. */
-    double first, last, least, most, first_rise;
-    bool has_fraction;
-    double span, smallest, largest; /* Of the steps other than jumps. */
-    int64_t span_rows;
-    double jump_span; /* Of the jumps forward. */
-    int64_t jumps, jump_rows;
-} un_trend;
 
 typedef struct {
     un_cell_kind kind; /* Empty in the first lines, a number, a clock time, or text. */
@@ -79,13 +69,15 @@ un_status un_table_type_columns(un_table *table, un_error *err);
 void un_table_weigh_marks(un_table *table, const un_line *line);
 un_status un_table_check_mark(un_table *table, bool has_ended, un_error *err);
 
-void un_trend_add(un_column *column, const double *values, size_t count, int64_t first_row);
 /* Sets the content of each column that is a channel. */
 un_status un_table_find_contents(un_table *table, un_error *err);
 /* Sets the rate, and says how the columns were taken. */
 void un_table_settle_rate(un_table *table);
+double un_table_find_rate(un_table *table); /* Or 0. */
+
 /* In seconds, if `text` names a unit of time, or else 0. */
 double un_time_unit_in(const char *text);
+double un_named_time_unit(const un_column *column); /* The same, of its unit or its label. */
 bool un_names_markers(const char *label);
 
 /* Goes through the rows of numbers. */
