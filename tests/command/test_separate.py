@@ -260,6 +260,17 @@ def test_a_room_is_noticed_and_separated(unnoise, microphones):
     assert "no one matrix" in verdict(unnoise, "--mixing-out", "mixing.csv", status=1)
 
 
+@pytest.mark.parametrize("samples", [0.1, 0.5])
+def test_opposite_delays_do_not_hide_each_other(unnoise, samples):
+    first = talkers(1)[:, 0]
+    sources = np.c_[first, np.roll(first, 16000)]  # So alike that their lags cancel over time.
+    turns = np.exp(-2j * np.pi * np.outer(np.fft.rfftfreq(len(sources)), [samples, -samples]))
+    second = np.fft.irfft(np.fft.rfft(sources, axis=0) * turns, axis=0).sum(axis=1)
+    y, facts = separate(unnoise, np.c_[sources.sum(axis=1), second])
+    assert not facts["instantaneous"]
+    assert worst_snr_db(sources, y) > 25
+
+
 @pytest.mark.parametrize("samples", [0.1, 1])
 def test_a_short_delay_is_no_room(unnoise, samples):
     sources = talkers(2)
