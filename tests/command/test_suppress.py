@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy import signal
 from series import ecg
-from signals import pink, snr_db, voice
+from signals import pink, snr_db, unit, voice
 
 RATE, LENGTH = 8000, 10 * 8000
 MODES = pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])
@@ -56,6 +57,17 @@ def test_music_and_clean_speech_are_unharmed(unnoise, rng, mode):
     assert out.tobytes() == music.tobytes()
     assert "No steady noise" in facts["verdict"]
     assert snr_db(speech, unnoise.clean("suppress", [speech], *mode)[0]) > 45
+
+
+@MODES
+def test_a_moment_like_noise_does_not_cost_the_notes_after_it(unnoise, rng, mode):
+    time = np.arange(LENGTH) / RATE
+    music = unit(sum(np.sin(2 * np.pi * hertz * time) for hertz in (131, 196, 330, 440, 523)))
+    moment, after = slice(4 * RATE, 4 * RATE + 2200), slice(5 * RATE, None)
+    band = signal.lfilter(*signal.butter(6, 650, fs=RATE), rng.standard_normal(LENGTH))
+    music[moment] = unit(band)[moment]
+    out, _ = unnoise.clean("suppress", [music + 1e-3 * rng.standard_normal(LENGTH)], *mode)
+    assert snr_db(music[after], out[after]) > 30
 
 
 @MODES

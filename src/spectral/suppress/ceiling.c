@@ -20,6 +20,7 @@ static const float MOST_ALL_AT_ONCE = 0.13F, MOST_ROUGHNESS = 0.3F;
 /* Evidence counts the bands and patches that behaved as noise: music does so now and then. */
 static const float EVIDENCE_KEPT = 0.99F;
 static const float ENOUGH_EVIDENCE = 3.5F, SPENT_EVIDENCE = 0.5F, MOST_EVIDENCE = 10;
+static const float LEAP = 30; /* Over the noise that is known nearby. */
 static const float FADING = 0.9F, UPWARD_FALL = 0.5F;
 static const float ABOVE_HEARD = 4, ABOVE_NEARBY = 2;
 /* Noise under everything else leaves no deep valleys; a cymbal does. It may swell, but slowly. */
@@ -107,6 +108,13 @@ static bool holds_only_noise(un_noise_ceiling *c, size_t b, float level) {
            is_as_before(log_mean, c->lowest[1] + band_start(b));
 }
 
+/* Once faint hiss is known, one dense chord that passes for noise would set the ceiling for
+ * seconds. So a level far above the known noise needs as much evidence as the first did, in its own
+ * band. */
+static bool is_believable(const un_noise_ceiling *c, un_noise_band *band, float level) {
+    return !c->has_noise || level < LEAP * band->nearby || ++band->leaps > ENOUGH_EVIDENCE;
+}
+
 /* What was heard stands until the band is quieter than that, or for too long shows no noise. */
 static void update_band(un_noise_ceiling *c, size_t b) {
     un_noise_band *band = &c->bands[b];
@@ -115,7 +123,8 @@ static void update_band(un_noise_ceiling *c, size_t b) {
     for (size_t k = 0; k < UN_BAND_BINS; k++) level += c->mean[band_start(b) + k];
     level /= UN_BAND_BINS;
     band->valley = lesser(VALLEY_RISE * band->valley, level * band->variation.lowest);
-    if (holds_only_noise(c, b, level)) {
+    band->leaps *= EVIDENCE_KEPT;
+    if (holds_only_noise(c, b, level) && is_believable(c, band, level)) {
         band->heard = level, band->age = 0;
         memcpy(c->heard + from, c->mean + from, (to - from) * sizeof(float));
         return;

@@ -14,6 +14,7 @@ typedef struct {
     float valley;                /* The least power of late, in any one frame. */
     float heard;                 /* Its mean power when it last behaved as noise, or 0. */
     float nearby;                /* That, or what the other bands make likely. */
+    float leaps;                 /* Evidence for noise far above that. */
     size_t age;                  /* Patches since then. */
 } un_noise_band;
 
