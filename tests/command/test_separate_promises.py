@@ -47,7 +47,7 @@ def test_a_reduced_rank_is_reported(unnoise, method, fault):
 
 
 @every_method
-def test_the_bytes_the_order_and_the_signs_are_fixed(unnoise, method):
+def test_the_bytes_the_order_and_the_signs_are_fixed_on_any_threads(unnoise, method):
     y, _ = separate(unnoise, MIXTURE, method, "--threads", 1)
     assert separate(unnoise, MIXTURE, method, "--threads", 3, "--seed", 5)[0].tobytes() == y.tobytes()
     assert y[:, 0].std() > y[:, 1].std()
