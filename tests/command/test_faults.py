@@ -43,7 +43,7 @@ COMMANDS = [
 ]
 WRITERS = [command for command in COMMANDS if " -o " in command]
 OUTPUT_NAMES = ["out", "noise", "new", "page", "mixing"]
-FORMATS = ["wav", "rf64", "w64", "aiff", "caf", "au", "raw", "npy", "edf", "hea", "csv"]
+FORMATS = ["wav", "rf64", "w64", "aiff", "caf", "au", "flac", "ogg", "opus", "mp3", "raw", "npy", "edf", "hea", "csv"]
 needs_the_failing_copy = pytest.mark.skipif(not FAILING.exists(), reason="it is built on Linux only")
 
 

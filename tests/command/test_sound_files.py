@@ -145,6 +145,14 @@ def test_an_empty_recording_stays_empty(unnoise, extension):
     assert "no samples" in unnoise.facts("info", f"out.{extension}")["notices"][0]
 
 
+@pytest.mark.parametrize("frames", [0, 3])
+def test_a_wav_of_unforeseen_length_states_its_true_size(unnoise, frames):
+    unnoise.run("convert", "-", "--raw", "s16le", "--rate", 8000, "--stream", "-o", "out.wav", input=bytes(2 * frames))
+    content = (unnoise.folder / "out.wav").read_bytes()
+    assert struct.unpack_from("<4sI", content) == (b"RIFF", len(content) - 8)
+    assert len(unnoise.read("out.wav")) == frames
+
+
 @pytest.mark.parametrize(
     ("rest", "frames"), [(b"LIST\4\0\0\0INFO", 0), (b"loud" * 50, 100), (bytes(200), 100), (b"", 0)]
 )

@@ -6,11 +6,12 @@
 
 #include "io/packed.h"
 
-/* The input as libsndfile is shown it. */
+/* A file as libsndfile is shown it. Its encoders pass over a failed write, so failures are kept. */
 typedef struct {
     un_input *input;
+    const un_output *output; /* In place of the input. */
     int64_t size, at;
-    un_status status; /* Of the first read that failed. */
+    un_status status; /* Of the first read or write that failed. */
     un_error failure;
 } un_audio_view;
 
@@ -40,8 +41,9 @@ static inline uint32_t un_little_endian(const uint8_t *at, int bytes) {
     return value;
 }
 
-/* Opens the view from its start. NULL on failure. */
+/* Opens the view from its start, as sf_open does. */
 SNDFILE *un_audio_open_view(un_audio_view *view, SF_INFO *info);
+un_status un_audio_check_view(const un_audio_view *view, un_error *err);
 /* Whether a file of libsndfile's `format` holds nothing but samples of type *pcm. */
 bool un_audio_is_plain(SNDFILE *library, int format, un_pcm *pcm);
 /* Tags, broadcast details, cue points and loops, as far as the output's format has them. */

@@ -1,5 +1,8 @@
 /* What reading and writing through libsndfile share. */
+#include <unistd.h>
+
 #include "base/common.h"
+#include "base/descriptor.h"
 #include "io/audio/audio.h"
 
 static sf_count_t view_size(void *view) { return ((un_audio_view *)view)->size; }
@@ -15,18 +18,36 @@ static sf_count_t view_seek(sf_count_t offset, int whence, void *context) {
 static sf_count_t view_read(void *data, sf_count_t bytes, void *context) {
     un_audio_view *view = context;
     size_t got = 0;
-    if (view->status == UN_OK && bytes > 0)
+    if (view->input && view->status == UN_OK && bytes > 0)
         view->status =
             un_input_read(view->input, view->at, data, (size_t)bytes, &got, &view->failure);
     view->at += (int64_t)got;
     return (sf_count_t)got;
 }
 
+static sf_count_t view_write(const void *data, sf_count_t bytes, void *context) {
+    un_audio_view *view = context;
+    const un_output *to = view->output;
+    if (view->status == UN_OK)
+        view->status =
+            lseek(to->descriptor, view->at, SEEK_SET) < 0
+                ? un_system_failure("write", to->name, &view->failure)
+                : un_write_all(to->descriptor, to->name, data, (size_t)bytes, &view->failure);
+    if (view->status != UN_OK) return 0;
+    view->at += bytes;
+    if (view->at > view->size) view->size = view->at;
+    return bytes;
+}
+
 SNDFILE *un_audio_open_view(un_audio_view *view, SF_INFO *info) {
-    SF_VIRTUAL_IO calls = {view_size, view_seek, view_read, NULL, view_tell};
+    SF_VIRTUAL_IO calls = {view_size, view_seek, view_read, view_write, view_tell};
     view->at = 0;
-    *info = (SF_INFO){0};
-    return sf_open_virtual(&calls, SFM_READ, info, view);
+    return sf_open_virtual(&calls, view->output ? SFM_WRITE : SFM_READ, info, view);
+}
+
+un_status un_audio_check_view(const un_audio_view *view, un_error *err) {
+    if (view->status != UN_OK && err) *err = view->failure;
+    return view->status;
 }
 
 bool un_audio_is_plain(SNDFILE *library, int format, un_pcm *pcm) {

@@ -2,7 +2,6 @@
  * integers, or the very bytes. */
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/common.h"
 #include "io/audio/audio.h"
@@ -12,6 +11,7 @@ enum { BUFFER_SAMPLES = 1 << 14 };
 typedef struct {
     un_file_sink file;
     SNDFILE *library; /* NULL for raw PCM and for WAV on a pipe. */
+    un_audio_view view;
     un_pcm pcm;
     bool is_plain;
     un_pcm_losses losses;
@@ -103,8 +103,9 @@ static un_status open_library(audio_sink *audio, int rate, un_error *err) {
     if (!is_lossy) info.format |= choose_encoding(audio, info);
     UN_TRY(un_output_make_seekable(&file->output, file->files, err));
     int format = info.format;
-    /* Its own descriptor, since it closes the one it is given if it fails. */
-    audio->library = sf_open_fd(dup(file->output.descriptor), SFM_WRITE, &info, SF_TRUE);
+    audio->view = (un_audio_view){.output = &file->output};
+    audio->library = un_audio_open_view(&audio->view, &info);
+    UN_TRY(un_audio_check_view(&audio->view, err));
     if (!audio->library)
         return UN_FAIL(err, UN_EIO, "cannot write %s with %d channel%s at %d Hz; try .wav (%s)",
                        file->sink.name, channels, un_plural(channels), rate, sf_strerror(NULL));
@@ -115,8 +116,10 @@ static un_status open_library(audio_sink *audio, int rate, un_error *err) {
                                un_sink_mirrors_like(file) ? channels : 0);
     audio->is_plain = un_audio_is_plain(audio->library, format, &audio->pcm);
     if (is_lossy) audio->pcm = un_pcm_named("s24");
-    /* FLAC's header is otherwise written only with the first sample, if there is one. */
-    if (container == SF_FORMAT_FLAC) sf_command(audio->library, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    /* FLAC's header is otherwise written only with the first sample, if there is one. RF64's
+     * would grow on closing, after its size was taken. */
+    if (container == SF_FORMAT_FLAC || may_grow)
+        sf_command(audio->library, SFC_UPDATE_HEADER_NOW, NULL, 0);
     return UN_OK;
 }
 
@@ -183,7 +186,9 @@ static un_status write_audio(un_file_sink *file, const double *const *rows, size
     if (!audio->library) un_packed_write(file, &audio->pcm, rows, frames, &audio->losses);
     for (size_t done = 0, count; audio->library && done < frames; done += count) {
         count = un_min(frames - done, BUFFER_SAMPLES / file->layout.channels);
-        if (!write_block(audio, rows, done, count))
+        bool written = write_block(audio, rows, done, count);
+        UN_TRY(un_audio_check_view(&audio->view, err));
+        if (!written)
             return UN_FAIL(err, UN_EIO, "cannot write %s: %s", file->sink.name,
                            sf_strerror(audio->library));
     }
@@ -200,6 +205,7 @@ static un_status finish_audio(un_file_sink *file, un_error *err) {
     int failure = audio->library ? sf_close(audio->library) : 0;
     audio->library = NULL;
     un_pcm_note_losses(&file->notes, &audio->losses);
+    UN_TRY(un_audio_check_view(&audio->view, err));
     if (!failure) return UN_OK;
     return UN_FAIL(err, UN_EIO, "cannot write %s: %s", file->sink.name, sf_error_number(failure));
 }

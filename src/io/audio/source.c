@@ -20,16 +20,12 @@ static size_t read_some(un_audio_source *audio, double *const *rows, size_t at, 
     return (size_t)count;
 }
 
-static un_status check_reads(const un_audio_view *view, un_error *err) {
-    if (view->status != UN_OK && err) *err = view->failure;
-    return view->status;
-}
-
 static un_status open_library(un_audio_source *audio, SF_INFO *info, un_error *err) {
     if (audio->library) sf_close(audio->library);
+    *info = (SF_INFO){0};
     audio->library = un_audio_open_view(&audio->view, info);
     audio->library_at = 0;
-    UN_TRY(check_reads(&audio->view, err));
+    UN_TRY(un_audio_check_view(&audio->view, err));
     if (audio->library) return UN_OK;
     return UN_BAD_FILE(&audio->packed.file, err,
                        "it is damaged or unfinished; save it again, or give --raw (%s)",
@@ -54,7 +50,7 @@ static void note_early_end(un_audio_source *audio) {
 static un_status check_end(un_audio_source *audio, un_error *err) {
     un_file_source *file = &audio->packed.file;
     int64_t promised = audio->stated_frames;
-    UN_TRY(check_reads(&audio->view, err));
+    UN_TRY(un_audio_check_view(&audio->view, err));
     if (sf_error(audio->library) && file->position < promised) /* Past that, it may be a tag. */
         return UN_BAD_FILE(file, err, "it is damaged after frame %lld; copy or save it again (%s)",
                            (long long)file->position, sf_strerror(audio->library));
