@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "jobs/feed.h"
+#include "jobs/rates.h"
 #include "kernels/vector.h"
 #include "numeric/level.h"
 #include "unnoise/wiener.h"
@@ -50,9 +51,7 @@ static un_status measure(un_feed *feed, uint32_t taps, measurement *m, un_error 
         un_wiener_add_f64(wiener, rows[0], (const double *const *)rows + 1, got);
         un_level level = un_measure_level(rows[0], got, task->machine.isa);
         energy += un_square(level.deviation) * (double)level.count, count += (double)level.count;
-        double done = (double)feed->position, total = (double)feed->primary->layout.frames;
-        UN_TRY(un_task_progress(task, total > 0 ? done / total : NAN,
-                                feed->rate > 0 ? done / feed->rate : NAN, err));
+        UN_TRY(un_report_frames(task, &feed->primary->layout, feed->position, err));
     }
     m->variance = energy / count;
     return un_wiener_solve(wiener, m->taps, &m->fit, err);
