@@ -11,6 +11,11 @@ static double level_db(const un_hum_family *family) {
     return fmin(10 * log10(family->power / family->rest), HIGHEST_LEVEL_DB);
 }
 
+/* A machine's harmonic may lie there too. */
+static bool is_mains(const un_hum_plan *plan, const un_hum_family *family) {
+    return un_hum_is_mains(plan, family->frequency) && family->fate != UN_HUM_MAY_BE_MEASURED;
+}
+
 static void record(const un_dehum_run *run, const un_hum_family *family, cJSON *lines) {
     un_verdict *verdict = &run->outlet.feed->task->verdict;
     double speed_up = run->plan.speed_up, harmonics[UN_HUM_HARMONICS];
@@ -24,8 +29,7 @@ static void record(const un_dehum_run *run, const un_hum_family *family, cJSON *
     un_fact_in(verdict, line, "highest_hz", cJSON_CreateNumber(family->highest / speed_up));
     un_fact_in(verdict, line, "harmonics_hz", cJSON_CreateDoubleArray(harmonics, count));
     un_fact_in(verdict, line, "level_db", cJSON_CreateNumber(level_db(family)));
-    un_fact_in(verdict, line, "mains",
-               cJSON_CreateBool(un_hum_is_mains(&run->plan, family->frequency)));
+    un_fact_in(verdict, line, "mains", cJSON_CreateBool(is_mains(&run->plan, family)));
     un_fact_in(verdict, line, "removed", cJSON_CreateBool(family->fate == UN_HUM_REMOVED));
 }
 
@@ -35,8 +39,7 @@ static void describe(const un_hum_plan *plan, const un_hum_family *family, un_te
         lines += family->has_harmonic[k - 1];
         aliases += family->has_harmonic[k - 1] && (double)k * family->frequency > plan->rate / 2;
     }
-    un_text_append(text, "%s at %.5g Hz",
-                   un_hum_is_mains(plan, family->frequency) ? "mains hum" : "a line",
+    un_text_append(text, "%s at %.5g Hz", is_mains(plan, family) ? "mains hum" : "a line",
                    family->frequency / plan->speed_up);
     if (family->highest - family->lowest > DRIFTING * family->frequency)
         un_text_append(text, " (%.5g to %.5g)", family->lowest / plan->speed_up,
@@ -55,7 +58,7 @@ static void say_family(const un_dehum_run *run, const un_hum_family *family) {
     static const char *const reasons[] = {
         [UN_HUM_NOT_ASKED_FOR] = "It was not asked for",
         [UN_HUM_MAY_BE_MEASURED] = "It may be what is being measured",
-        [UN_HUM_MAY_BE_A_NOTE] = "It may be a held note",
+        [UN_HUM_MAY_BE_A_NOTE] = "It may be a held note or a test signal",
     };
     un_verdict *verdict = &run->outlet.feed->task->verdict;
     un_text text = {0};

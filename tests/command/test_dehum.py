@@ -86,12 +86,14 @@ def test_a_line_in_sensor_data_stays_unless_named(unnoise, rng, hertz):
 
 
 def machine(rng, hertz, harmonics):
-    lines = sum(tone(k * hertz, 20000, 1000) / k for k in range(1, harmonics + 1))
+    lines = sum(np.sin(2 * np.pi * k * hertz * np.arange(20000) / 1000 + k * k) / k for k in range(1, harmonics + 1))
     return lines + 0.05 * rng.standard_normal(len(lines))
 
 
 @MODES
-@pytest.mark.parametrize(("hertz", "harmonics"), [(24.8, 5), (25, 5), (29.7, 4), (20, 6), (10, 11)])
+@pytest.mark.parametrize(
+    ("hertz", "harmonics"), [(24.8, 5), (25, 5), (29.7, 4), (20, 6), (10, 11), (12.45, 12), (29.9, 12), (40, 12)]
+)
 def test_a_machines_harmonic_is_not_mains(unnoise, rng, mode, hertz, harmonics):
     samples = machine(rng, hertz, harmonics)
     out, facts = unnoise.clean("dehum", [samples], *mode, rate=1000)
@@ -108,11 +110,30 @@ def test_mains_beside_a_machine_is_removed(unnoise, rng, hertz, harmonics, mains
 
 
 @MODES
-def test_a_pure_note_that_is_all_of_the_signal_stays(unnoise, rng, mode):
-    fork = tone(440, 25 * RATE) + 0.003 * rng.standard_normal(25 * RATE)
+@pytest.mark.parametrize("hertz", [440, 1000])
+def test_a_pure_note_that_is_all_of_the_signal_stays(unnoise, rng, mode, hertz):
+    fork = tone(hertz, 25 * RATE) + 0.003 * rng.standard_normal(25 * RATE)
     out, facts = unnoise.clean("dehum", [fork], *mode)
     assert out.tobytes() == fork.tobytes()
     assert "held note" in facts["verdict"]
+
+
+def test_a_sweep_and_a_note_with_vibrato_stay(unnoise, rng):
+    time = np.arange(20 * RATE) / RATE
+    phase = 2 * np.pi * np.cumsum(330 * (1 + 0.01 * tone(5.5, len(time)))) / RATE
+    for clean in signal.chirp(time, 20, 20, 3500, "log"), sum(np.sin(k * phase + k) / k for k in range(1, 9)):
+        samples = clean + 0.01 * rng.standard_normal(len(time))
+        assert unnoise.clean("dehum", [samples])[0].tobytes() == samples.tobytes()
+
+
+def test_notes_on_a_harmonic_are_not_taken_for_it(unnoise, rng):
+    time = np.arange(20 * RATE) / RATE
+    music = 0.1 * pink(rng, len(time))
+    for start in rng.uniform(0, 20, 12):
+        music += 1.5 * np.sin(2 * np.pi * 349.8 * time + start) * np.exp(-(((time - start) / 0.5) ** 4))
+    out, facts = unnoise.clean("dehum", [music + 0.3 * hum(rng, len(time), RATE, 50, 20)])
+    assert snr_db(music, out) > 28
+    assert "steps" not in facts["verdict"]
 
 
 @pytest.mark.parametrize("level", [-10, 0, 10])

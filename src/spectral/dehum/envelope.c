@@ -5,6 +5,8 @@
 #include "spectral/dehum/fit.h"
 
 enum { ORDER = 2, BANDWIDTHS = 8, ALIAS_BANDWIDTHS = 4, BLOCK_CELLS = 5, PARTS = 8 };
+enum { LOW_HARMONICS = 3 };
+static const float ALWAYS_ALLOWED_HZ = 0.1F;
 static const float NARROWEST_HZ = 0.01F; /* The others are octaves above it. */
 static const float LEAST_GAIN = 8;
 static const float OCTAVE_COST = 0.5F; /* Among many bandwidths a wide one may win by chance. */
@@ -82,10 +84,22 @@ static void measure_gain(un_hum_fit *fit, un_hum_bank *bank, const un_phasors *e
     }
 }
 
+/* The higher harmonics of mains hum change little faster than the lowest do. One that seems to has
+ * notes on it. */
+static float widest_for_high_harmonics(const un_hum_fit *fit) {
+    const un_hum_bank *first = &fit->banks[0];
+    float widest = 0;
+    for (int l = 0; l < LOW_HARMONICS; l++)
+        if (first->gain.lane[l] > 0) widest = fmaxf(widest, first->bandwidth.lane[l]);
+    if (!un_hum_is_mains(&fit->plan, fit->frequency)) return INFINITY;
+    return fmaxf(widest, ALWAYS_ALLOWED_HZ);
+}
+
 /* Leaves in fit->cells[2] what the chosen bandwidths predict. An alias may lie amid the wanted
  * signal's own rhythms, so it must be narrow. */
 static void choose_bandwidths(un_hum_fit *fit, un_hum_bank *bank, const un_harmonic_kind *kinds) {
     un_lanes least = {0}, tried;
+    float widest = widest_for_high_harmonics(fit);
     for (int octave = 0; octave < BANDWIDTHS; octave++) {
         for (int l = 0; l < UN_BANK; l++) tried.lane[l] = NARROWEST_HZ * (float)(1 << octave);
         un_smoothing problem = on_cells(fit, bank, &tried);
@@ -94,6 +108,7 @@ static void choose_bandwidths(un_hum_fit *fit, un_hum_bank *bank, const un_harmo
             fit->kernels->loss(problem.z, fit->cells[1], problem.w, 1.0F / UN_CELL, problem.rows);
         for (int l = 0; l < UN_BANK; l++) {
             if (kinds[l] != UN_DIRECT_HARMONIC && octave >= ALIAS_BANDWIDTHS) continue;
+            if (tried.lane[l] > widest && (bank != fit->banks || l >= LOW_HARMONICS)) continue;
             loss.lane[l] += OCTAVE_COST * (float)octave;
             if (octave > 0 && !(loss.lane[l] < least.lane[l])) continue;
             least.lane[l] = loss.lane[l], bank->bandwidth.lane[l] = tried.lane[l];

@@ -19,6 +19,7 @@ static const double STEADY_LEVEL = 0.6, MACHINE_LEVEL = 0.8;
 /* How long a line must last to be taken for hum when it is not there throughout, and for no note
  * when its level varies. */
 static const double LEAST_MAINS_SECONDS = 2, LEAST_OTHER_SECONDS = 7, LONGEST_NOTE_SECONDS = 15;
+static const double WIDEST_GLIDE = 2; /* A line that moves by an octave is a sweep or a siren. */
 static const double LEAST_POWER = 1e-10;
 
 void un_family_fitter_init(un_family_fitter *fitter, un_arena *arena, const un_hum_plan *plan,
@@ -156,6 +157,7 @@ static bool fit_whole(un_family_fitter *f) {
     f->family.highest = fmax(f->family.highest, f->family.frequency);
     measure_powers(f);
     f->may_be_a_note |= un_hum_is_lone_note(f->family.frequency, f->family.power, f->family.rest);
+    f->may_be_a_note |= f->family.highest > WIDEST_GLIDE * f->family.lowest;
     f->family.fate = un_hum_fate_of(&fit->plan, f->family.frequency, f->may_be_a_note);
     return f->family.power > LEAST_POWER && isfinite(f->family.power);
 }

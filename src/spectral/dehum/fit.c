@@ -137,6 +137,7 @@ bool un_hum_fit_run(un_hum_fit *fit, const un_hum_span *span) {
         if (!span->is_locked) un_hum_lock(fit);
         un_hum_fit_envelopes(fit, round > 0);
         if (!(un_hum_fit_gain(fit, un_hum_fit_best(fit)) > 0)) return false;
+        un_hum_tie_masked(fit);
     }
     return true;
 }

@@ -69,7 +69,7 @@ static inline float un_hum_fit_gain(const un_hum_fit *fit, size_t index) {
     return fit->banks[index / UN_BANK].gain.lane[index % UN_BANK];
 }
 
-/* The steps, in envelope.c and phase.c. */
+/* The steps, in envelope.c, masked.c and phase.c. */
 un_lanes un_stiffness(const un_lanes *median_weight, const un_lanes *bandwidth, double row_seconds,
                       int order);
 /* Sets the bank's weights from what its envelopes leave. */
@@ -80,6 +80,8 @@ void un_hum_settle(un_hum_fit *fit, un_hum_bank *bank);
 void un_hum_keep(un_hum_fit *fit, un_hum_bank *bank, const bool *is_kept);
 /* Fits every harmonic, and keeps those that are there. */
 void un_hum_fit_envelopes(un_hum_fit *fit, bool with_aliases);
+/* Gives the harmonics that are hard to hear the course of the clearest one. */
+void un_hum_tie_masked(un_hum_fit *fit);
 /* Fits `loose->a` to its z row by row, starting from its weights, and weighs anew. */
 void un_hum_follow_loosely(un_hum_fit *fit, un_hum_bank *loose, double bandwidth);
 /* Moves the rotation that the live banks share into the phase. Survives any error of phase. */

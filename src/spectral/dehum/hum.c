@@ -11,7 +11,7 @@ static const double SAME_FAMILY = 0.01;
 static const double TOLERANCE = 0.012, GRID_TOLERANCE = 0.004, NAMED_TOLERANCE = 0.03;
 static const double SLOWEST_NAMED_HZ = 40, MIRROR_HZ = 2, COLLISION_HZ = 0.3;
 static const double LOWEST_SOUND_RATE = 8000, CONCERT_PITCH = 440, IN_TUNE_SEMITONES = 0.15;
-static const double LONE_NOTE_POWER = 100; /* Over that of the rest. */
+static const double LONE_NOTE_POWER = 100, LONE_LINE_POWER = 1000; /* Over that of the rest. */
 static const double LIKE_POWER = 0.1;
 
 const double un_mains_hz[2] = {50, 60};
@@ -150,7 +150,7 @@ bool un_hum_is_note_like(double frequency, const bool *is_clear) {
 }
 
 bool un_hum_is_lone_note(double frequency, double power, double rest) {
-    return un_hum_is_in_tune(frequency) && power > LONE_NOTE_POWER * rest;
+    return power > (un_hum_is_in_tune(frequency) ? LONE_NOTE_POWER : LONE_LINE_POWER) * rest;
 }
 
 un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_be_a_note) {
@@ -165,9 +165,9 @@ un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_b
     return plan->is_sound && may_be_a_note ? UN_HUM_MAY_BE_A_NOTE : UN_HUM_REMOVED;
 }
 
-bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, size_t order) {
+bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, double ratio) {
     return !plan->named && un_hum_is_mains(plan, frequency) &&
-           un_hum_fate_of(plan, frequency / (double)order, false) != UN_HUM_REMOVED;
+           un_hum_fate_of(plan, frequency * ratio, false) != UN_HUM_REMOVED;
 }
 
 /* On a grid's own frequency more proof is needed: hum at 60 Hz may lie beside a response to a light

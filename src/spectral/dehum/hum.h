@@ -85,7 +85,7 @@ bool un_hum_is_mains_like(const un_hum_plan *plan, const bool *is_clear);
 /* Whether a line is on the musical scale; and whether it also has harmonics. */
 bool un_hum_is_in_tune(double frequency);
 bool un_hum_is_note_like(double frequency, const bool *is_clear);
-/* Whether a line is on the scale, and nearly all of the signal: a tuning fork, say. */
+/* Whether a line is nearly all of the signal: a tuning fork, say, or a test tone. */
 bool un_hum_is_lone_note(double frequency, double power, double rest);
 
 typedef enum {
@@ -97,9 +97,10 @@ typedef enum {
 
 un_hum_fate un_hum_fate_of(const un_hum_plan *plan, double frequency, bool may_be_a_note);
 
-/* Whether a line would be removed as mains, while one `order` times slower would be left. */
-bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, size_t order);
-/* Whether it is that line's harmonic, given power[k - 1] for the harmonics up to `order` + 1. */
+/* Whether a line would be removed as mains, while one at `ratio` times it would be left. */
+bool un_hum_may_be_overtone(const un_hum_plan *plan, double frequency, double ratio);
+/* Whether it is that line's harmonic `order`, given power[k - 1] for the harmonics up to `order`
+ * + 1. */
 bool un_hum_is_in_comb(const un_hum_plan *plan, double frequency, size_t order,
                        const double *power);
 

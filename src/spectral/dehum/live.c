@@ -28,6 +28,7 @@ struct un_dehummer {
     un_running_level level;
     double power;      /* Of the scout's input, in units. */
     size_t power_hops; /* That it is the mean of. A family that is found starts it anew. */
+    bool is_hop_stale; /* It began before that. */
     un_high_pass filter;
     double last;  /* The last sample that was not a gap, or NaN. */
     size_t equal; /* How many before it were the same. */
@@ -81,7 +82,7 @@ UN_DEFINE_OBJECT(un_dehummer, &kind)
 static void forget(un_dehummer *d) {
     un_scout_reset(&d->scout);
     for (size_t i = 0; i < TRACKERS; i++) d->trackers[i].state = UN_HUM_TRACKER_IDLE;
-    d->power = 0, d->power_hops = 0;
+    d->power = 0, d->power_hops = 0, d->is_hop_stale = false;
 }
 
 void un_dehummer_reset(un_dehummer *dehummer) {
@@ -124,8 +125,8 @@ static void drop_ripples(un_dehummer *d) {
 static void note_findings(un_dehummer *d) {
     double output = d->power + power_left(d);
     for (un_hum_tracker *t = d->trackers; t < d->trackers + TRACKERS; t++) {
-        t->rest_power = fmax(d->power, output - power_left_by(t));
         if (t->state != UN_HUM_TRACKER_FOUND) continue;
+        t->rest_power = fmax(d->power, output - power_left_by(t));
         un_hum_family family = un_hum_tracker_describe(t);
         if (family.power > 0) un_hum_findings_add(&d->findings, &family);
     }
@@ -157,8 +158,11 @@ static void scout_hop(un_dehummer *d) {
     if (un_running_level_add(&d->level, d->hop, hop)) forget(d);
     un_convert_f64(d->plan.isa)->to_float(d->scaled, d->hop, 0, 1 / d->level.unit, hop);
     double power = un_vector_f32(d->plan.isa)->dot(d->scaled, d->scaled, hop) / (double)hop;
-    d->power_hops = un_min(d->power_hops + 1, LEVEL_HOPS);
-    d->power += (power - d->power) / (double)d->power_hops;
+    if (!d->is_hop_stale) {
+        d->power_hops = un_min(d->power_hops + 1, LEVEL_HOPS);
+        d->power += (power - d->power) / (double)d->power_hops;
+    }
+    d->is_hop_stale = false;
     if (!un_scout_hear(&d->scout, d->scaled)) return;
     drop_overtone(d);
     drop_ripples(d);
@@ -202,7 +206,8 @@ static void feed_trackers(un_dehummer *d, const double *rest, size_t count) {
         for (size_t n = 0; n < count; n++) t->rest[t->position + n] = (float)(filtered[n] * scale);
         t->position += count;
         if (t->position == t->hop) un_hum_tracker_step(t);
-        if (is_on_trial && t->state == UN_HUM_TRACKER_FOUND) d->power_hops = 0;
+        if (is_on_trial && t->state == UN_HUM_TRACKER_FOUND)
+            d->power = t->rest_power, d->power_hops = 0, d->is_hop_stale = true;
     }
 }
 

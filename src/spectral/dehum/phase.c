@@ -6,6 +6,7 @@
 #include "spectral/dehum/fit.h"
 
 enum { PULL_ORDER = 2, PULL_SETTLINGS = 3, LOCK_ORDER = 3, LOCK_BLOCK = 6 };
+enum { CALM_LANES = 7 /* Up to 0.64 Hz. */ };
 static const double WEIGHT_SECONDS = 0.2, MOST_RADIANS = 1;
 static const float NARROWEST_HZ = 0.16F, LANES_PER_OCTAVE = 3;
 /* Where nothing is heard the phase is held where it was, ever so lightly. */
@@ -122,8 +123,10 @@ void un_hum_lock(un_hum_fit *fit) {
     un_phasors *result = fit->tables[1];
     fit->smoother->predict(result, &problem, LOCK_BLOCK);
     un_lanes loss = fit->kernels->loss(problem.z, result, problem.w, 0.5F, problem.rows);
+    /* Only tape makes mains flutter. Elsewhere, so quick a phase would follow a line beside it. */
+    bool is_calm = !fit->plan.is_sound && un_hum_is_mains(&fit->plan, fit->frequency);
     int best = 0;
-    for (int l = 1; l < UN_BANK; l++)
+    for (int l = 1; l < (is_calm ? CALM_LANES : UN_BANK); l++)
         if (loss.lane[l] < loss.lane[best]) best = l;
     fit->smoother->smooth(result, &problem);
     for (size_t t = 0; t < fit->rows; t++) {

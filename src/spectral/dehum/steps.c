@@ -21,6 +21,9 @@ static void add_cell(side *sum, const un_hum_fit *fit, size_t cell, int lane, do
     sum->weight += weight;
 }
 
+/* For each cell: how many more clear harmonics jump there than do not. A note moves only a few. */
+static float *votes_of(const un_hum_fit *fit, size_t cells) { return fit->lead + cells; }
+
 /* Adds to each cell's sums how one harmonic's mean before it differs from its mean after. */
 static void compare_sides(un_hum_fit *fit, size_t cells, size_t reach, int lane, double least) {
     side before = {0}, after = {0};
@@ -30,8 +33,11 @@ static void compare_sides(un_hum_fit *fit, size_t cells, size_t reach, int lane,
         if (before.weight > least && after.weight > least) {
             double weight = before.weight * after.weight / (before.weight + after.weight);
             double first = before.level / before.weight, second = after.level / after.weight;
-            fit->lead[c] += (float)(weight * un_square(first - second));
-            fit->trust[c] += (float)(weight * un_square(first > second ? first : second));
+            double jump = weight * un_square(first - second);
+            double level = weight * un_square(first > second ? first : second);
+            double vote = level / (level + LEAST_SIGNIFICANCE);
+            fit->lead[c] += (float)jump, fit->trust[c] += (float)level;
+            votes_of(fit, cells)[c] += (float)(jump > un_square(LEAST_JUMP) * level ? vote : -vote);
         }
         add_cell(&before, fit, c - reach, lane, -1), add_cell(&before, fit, c, lane, 1);
         add_cell(&after, fit, c, lane, -1), add_cell(&after, fit, c + reach, lane, 1);
@@ -99,12 +105,13 @@ size_t un_hum_find_step(un_hum_fit *fit) {
     size_t cells = un_divide_up(fit->rows, UN_CELL), found = 0;
     size_t reach = (size_t)ceil(SIDE_SECONDS / (UN_CELL * fit->row_seconds));
     if (cells <= 2 * reach || fit->usable_rows < UN_HUM_LEAST_ROWS) return 0;
-    float *jump = fit->lead, *level = fit->trust;
-    for (size_t c = 0; c < cells; c++) jump[c] = level[c] = 0;
+    float *jump = fit->lead, *level = fit->trust, *votes = votes_of(fit, cells);
+    for (size_t c = 0; c < cells; c++) jump[c] = level[c] = votes[c] = 0;
     for (size_t b = 0; b < fit->bank_count; b++) compare_bank(fit, b, cells, reach);
     double most = LEAST_SIGNIFICANCE;
     for (size_t c = 0; c < cells; c++)
-        if (jump[c] > most && jump[c] > un_square(LEAST_JUMP) * level[c]) most = jump[c], found = c;
+        if (jump[c] > most && jump[c] > un_square(LEAST_JUMP) * level[c] && votes[c] > 0)
+            most = jump[c], found = c;
     return found ? refine(fit, found * UN_CELL, reach * UN_CELL) : 0;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kernels/vector.h"
+
 /* How far, as a share of itself, a thing may be off at first, and may drift in a second. */
 static const double FIRST_FREQUENCY_ERROR = 5e-4, FREQUENCY_DRIFT = 6e-4, LEVEL_DRIFT = 0.02;
 static const float UNKNOWN = 1e12F, LEAST_POWER = 1e-14F;
@@ -14,7 +16,8 @@ static const double LEAST_STEP = 0.3, STEP_SIGNIFICANCE = 4, MOST_ROW_WEIGHT = 8
 static const float FULL_GAIN = 0.1F, CLEAR_SHARE = 0.15F, MACHINE_LEVEL = 0.75F;
 static const float EXPECTED_GAIN = 0.4F, OTHER_GAIN = 1.5F, LEAST_GAIN = 0.03F;
 static const double SETTLING_SECONDS = 0.5, EXPECTED_SECONDS = 0.8, OTHER_SECONDS = 3.5;
-static const double LONGEST_NOTE_SECONDS = 15, IN_STEP_HZ = 0.02;
+static const double LONGEST_NOTE_SECONDS = 15, IN_STEP_HZ = 0.02, SIDEBAND_SECONDS = 3;
+static const double REST_SECONDS = 0.25;
 
 static double row_seconds(const un_hum_tracker *t) { return (double)t->hop / t->plan->rate; }
 
@@ -101,6 +104,15 @@ static bool has_stepped(un_hum_tracker *t, row_sums sums) {
     return true;
 }
 
+static void hear_sidebands(un_hum_tracker *t) {
+    const un_harmonic_track *first = harmonic(t, 0);
+    if (t->rows == 0 ||
+        !un_hum_may_be_overtone(t->plan, un_hum_tracker_frequency(t), 1.0 / UN_LOWEST_SLOW_ORDER))
+        return;
+    un_sidebands_hear(&t->sidebands, t->banks->z->re[0] - first->re, t->banks->z->im[0] - first->im,
+                      t->past_turns + t->phase);
+}
+
 static void learn(un_hum_tracker *t) {
     const un_line_kernels *kernels = un_lines_f32(t->plan->isa);
     float noise[UN_HUM_HARMONICS] = {0}, ahead = (float)(t->phase - t->used_phase[0]);
@@ -116,6 +128,7 @@ static void learn(un_hum_tracker *t) {
                 noise[i] = listen(&bank->harmonics[l], (float)(i + 1), bank->z->re[l],
                                   bank->z->im[l], &sums);
     }
+    if (t->state == UN_HUM_TRACKER_TRYING) hear_sidebands(t);
     float moved = (float)correct_phase(t, sums);
     float drift = (float)(has_stepped(t, sums) ? 1 : un_square(LEVEL_DRIFT) * row_seconds(t));
     float gain_rate = (float)fmax(row_seconds(t) / GAIN_SECONDS, 1 / (double)++t->rows);
@@ -160,11 +173,21 @@ static void judge(un_hum_tracker *t) {
         is_clear[i] = harmonic(t, i)->gain > CLEAR_SHARE * best->gain;
     bool is_expected = is_named || un_hum_is_grid_frequency(t->plan, frequency);
     double needed = is_expected ? EXPECTED_SECONDS : OTHER_SECONDS;
-    if (seconds < needed) return;
+    /* Harmonics without their fundamental may be a machine's, which must have time to claim them.
+     */
+    bool may_be_claimed = !is_clear[0] && un_hum_may_be_overtone(t->plan, frequency, 0.5);
+    if (seconds < (may_be_claimed ? 2 * OTHER_SECONDS : needed)) return;
     if (best->gain < (is_expected ? EXPECTED_GAIN : OTHER_GAIN) ||
         (!is_named && un_hum_is_mains(t->plan, frequency) &&
          !un_hum_is_mains_like(t->plan, is_clear))) {
         if (seconds > 2 * needed) t->state = UN_HUM_TRACKER_IDLE;
+        return;
+    }
+    size_t order = un_sidebands_order(&t->sidebands, power_of(harmonic(t, 0)));
+    if (order) { /* Noise may look so at first. */
+        if (seconds < SIDEBAND_SECONDS) return;
+        t->state = UN_HUM_TRACKER_FOUND;
+        t->fate = un_hum_fate_of(t->plan, frequency / (double)order, false);
         return;
     }
     bool is_odd =
@@ -189,6 +212,7 @@ static float share_to_use(const un_hum_tracker *t, size_t index) {
 static void predict(un_hum_tracker *t) {
     double *c = t->covariance, whole_turns = floor(t->used_phase[1]);
     t->phase += t->turns_per_hop - whole_turns;
+    t->past_turns += whole_turns;
     c[0] += 2 * c[1] + c[2], c[1] += c[2], c[2] += t->drift;
     t->used_phase[0] = t->used_phase[1] - whole_turns;
     t->used_phase[1] = t->phase + t->turns_per_hop;
@@ -207,11 +231,18 @@ static void predict(un_hum_tracker *t) {
     }
 }
 
+static void measure_rest(un_hum_tracker *t) {
+    double power = un_vector_f32(t->plan->isa)->dot(t->rest, t->rest, t->hop) / (double)t->hop;
+    if (isfinite(power))
+        t->rest_power += fmin(1, row_seconds(t) / REST_SECONDS) * (power - t->rest_power);
+}
+
 void un_hum_tracker_step(un_hum_tracker *t) {
     un_carrier carrier = {t->used_phase, t->rise, t->hop};
     for (size_t b = 0; b < t->bank_count; b++)
         un_lines_f32(t->plan->isa)
             ->demodulate(t->banks[b].z, t->rest, t->hop, carrier, un_first_harmonic(b));
+    if (t->state == UN_HUM_TRACKER_TRYING) measure_rest(t);
     bool is_whole = un_hum_is_whole_hop(t->rest, t->hop);
     if (is_whole && t->was_whole) learn(t), judge(t);
     t->was_whole = is_whole, t->position = 0;
@@ -222,7 +253,7 @@ bool un_hum_tracker_is_overtone(const un_hum_tracker *t, const un_hum_tracker *s
     double frequency = un_hum_tracker_frequency(t), base = un_hum_tracker_frequency(slower);
     size_t order = (size_t)lround(frequency / base);
     if (order < 2 || order >= UN_BANK || fabs(frequency - (double)order * base) > IN_STEP_HZ ||
-        !un_hum_may_be_overtone(t->plan, frequency, order))
+        !un_hum_may_be_overtone(t->plan, frequency, 1 / (double)order))
         return false;
     double power[UN_BANK];
     for (size_t i = 0; i < UN_BANK; i++) power[i] = power_of(harmonic(slower, i));

@@ -7,6 +7,7 @@
 
 #include "spectral/dehum/high_pass.h"
 #include "spectral/dehum/hum.h"
+#include "spectral/dehum/sidebands.h"
 
 typedef struct {
     float re, im, variance;     /* The envelope. */
@@ -39,10 +40,12 @@ typedef struct {
 
     double used_phase[2];
     double phase, turns_per_hop, covariance[3], drift; /* At the knot that is heard next. */
+    double past_turns;      /* The whole turns that were taken off the phase. */
+    un_sidebands sidebands; /* Heard while it is on trial. */
     double level_error, level_weight;
     float lowest_level, highest_level;
     bool was_whole;
-    double rest_power; /* Of the output without this family. The caller keeps it up to date. */
+    double rest_power; /* Of the output without this family. Once found, the caller updates it. */
 
     un_high_pass filter;
     float *rise, *hum, *rest; /* A hop of each. The caller fills `rest`, with NaN for gaps. */

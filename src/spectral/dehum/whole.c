@@ -10,6 +10,7 @@
 #include "spectral/dehum/prepare.h"
 
 enum { FAMILIES_IN_A_CHANNEL = 8 };
+static const double SAME_HZ = 0.02;
 
 typedef struct {
     un_whole_dehummer *whole;
@@ -19,6 +20,9 @@ typedef struct {
     const un_machine *machine;
     un_error *err;
     bool has_shared;
+    /* In the channel at hand: */
+    double note_power;
+    double overtones[2]; /* What was found near each mains frequency to be a machine's, or 0. */
 } stretch;
 
 void un_whole_dehummer_init(un_whole_dehummer *whole, un_arena *arena, const un_hum_plan *plan,
@@ -87,6 +91,23 @@ static un_status share_phase(stretch *s, uint32_t leader) {
     return UN_OK;
 }
 
+/* The proof may be gone later, when the machine's other harmonics have been taken out. */
+static bool is_overtone(stretch *s) {
+    double frequency = s->whole->fitter.family.frequency;
+    double *known = &s->overtones[2 * frequency > un_mains_hz[0] + un_mains_hz[1]];
+    if (fabs(frequency - *known) > SAME_HZ && !un_is_overtone(&s->whole->fitter)) return false;
+    *known = frequency;
+    return true;
+}
+
+/* A note with vibrato leaves fainter lines beside each harmonic. */
+static void spare_part_of_note(stretch *s) {
+    un_hum_family *family = &s->whole->fitter.family;
+    if (family->power < s->note_power)
+        family->fate = un_hum_fate_of(&s->whole->search.plan, family->frequency, true);
+    if (family->fate == UN_HUM_MAY_BE_A_NOTE) s->note_power += family->power;
+}
+
 static un_status find_family(stretch *s, uint32_t c, bool *found) {
     un_hum_search *search = &s->whole->search;
     const float *rest = s->whole->channels[c].rest;
@@ -95,19 +116,21 @@ static un_status find_family(stretch *s, uint32_t c, bool *found) {
     for (size_t i = 0; i < search->count && !*found; i++) {
         UN_TRY(un_check_stop(s->machine, s->err));
         *found = un_fit_candidate(&s->whole->fitter, &search->found[i], rest, s->count) &&
-                 !un_is_overtone(&s->whole->fitter);
+                 !is_overtone(s);
     }
     return UN_OK;
 }
 
 static un_status clean_channel(stretch *s, uint32_t c) {
     const un_family_fitter *fitter = &s->whole->fitter;
+    s->note_power = s->overtones[0] = s->overtones[1] = 0;
     for (int i = 0; s->whole->channels[c].unit && i < FAMILIES_IN_A_CHANNEL; i++) {
         bool found;
         UN_TRY(un_check_stop(s->machine, s->err));
         UN_TRY(find_family(s, c, &found));
         if (!found) break;
         if (s->findings->lines.count == 0) note_track(s);
+        spare_part_of_note(s);
         take_out(s, c);
         double frequency = fitter->family.frequency;
         const un_hum_plan *plan = &fitter->fit.plan;
@@ -121,7 +144,7 @@ static un_status clean_channel(stretch *s, uint32_t c) {
 un_status un_whole_dehum(un_whole_dehummer *whole, const double *const *samples, size_t count,
                          double *const *cleaned, un_stretch_findings *findings,
                          const un_machine *machine, un_error *err) {
-    stretch s = {whole, count, cleaned, findings, machine, err, false};
+    stretch s = {whole, count, cleaned, findings, machine, err, false, 0, {0}};
     uint32_t leader = 0;
     double most = 0;
     for (uint32_t c = 0; c < whole->channel_count; c++) {
