@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #endif
 
+#include "base/common.h"
+
 /* Lies just before each allocation. */
 typedef struct {
     void *block; /* What calloc returned. */
@@ -15,25 +17,34 @@ typedef struct {
 
 static header *header_of(void *memory) { return (header *)memory - 1; }
 
-/* A fault for every 4 KiB can cost more than the work done in a large array. */
-static void ask_for_huge_pages(char *block, size_t bytes) {
+/* A fault for every 4 KiB can cost more than the work done in a large array, so that starts on a
+ * huge page, and ends on one unless little of the last would be used. */
 #ifdef MADV_HUGEPAGE
-    const size_t huge = (size_t)2 << 20, skipped = (0 - (uintptr_t)block) % huge;
-    if (bytes >= 2 * huge) madvise(block + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
-#else
-    (void)block, (void)bytes;
-#endif
+static const size_t HUGE_PAGE = (size_t)2 << 20, WORTH_A_HUGE_PAGE = (size_t)3 << 19;
+
+static size_t huge_bytes(size_t bytes) {
+    return (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
 }
+static void ask_for_huge_pages(void *memory, size_t bytes) {
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
+#else
+static const size_t HUGE_PAGE = UN_ALIGNMENT;
+
+static size_t huge_bytes(size_t bytes) { return (void)bytes, 0; }
+static void ask_for_huge_pages(void *memory, size_t bytes) { (void)memory, (void)bytes; }
+#endif
 
 /* calloc, unlike aligned_alloc and memset, leaves pages untouched until they are used. */
 void *un_alloc(size_t count, size_t size) {
-    const size_t extra = sizeof(header) + UN_ALIGNMENT;
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - extra) return NULL;
-    char *block = calloc(1, bytes + extra);
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2) return NULL;
+    size_t huge = huge_bytes(bytes), alignment = huge ? HUGE_PAGE : UN_ALIGNMENT;
+    char *block = calloc(1, sizeof(header) + alignment + un_max(bytes, huge));
     if (!block) return NULL;
-    ask_for_huge_pages(block, bytes);
-    void *memory = un_arena_on(block + sizeof(header)).base;
+    char *memory = block + sizeof(header);
+    memory += (0 - (uintptr_t)memory) % alignment;
+    if (huge) ask_for_huge_pages(memory, huge);
     header_of(memory)->block = block;
     return memory;
 }
@@ -52,12 +63,15 @@ void *un_pool_take(un_pool *pool, size_t count, size_t size) {
     return pool->newest = memory;
 }
 
+/* Rows lie an odd number of cache lines apart, so that a frame's samples do not evict each other.
+ */
 double **un_pool_rows(un_pool *pool, size_t rows, size_t length) {
+    const size_t line = UN_ALIGNMENT / sizeof(double);
+    size_t stride = (un_divide_up(un_min(length, SIZE_MAX / 16), line) | 1) * line;
     double **table = un_pool_take(pool, rows, sizeof *table);
-    for (size_t r = 0; table && r < rows; r++) {
-        table[r] = un_pool_take(pool, length, sizeof **table);
-        if (!table[r]) return NULL;
-    }
+    double *samples = un_pool_take(pool, rows, stride * sizeof *samples);
+    if (!table || !samples) return NULL;
+    for (size_t r = 0; r < rows; r++) table[r] = samples + r * stride;
     return table;
 }
 
