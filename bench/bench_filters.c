@@ -143,9 +143,9 @@ static void rls_table(void) {
 }
 
 int main(int count, char **arguments) {
-    static const int lengths[] = {1,  2,  3,   5,   8,   13,  16,  24,  32,   33,   64,
+    static const int lengths[] = {1,  2,  3,   4,   5,   8,   13,  16,  24,   32,   33,  64,
                                   77, 96, 128, 192, 256, 257, 384, 512, 1024, 2048, 4096};
-    static const int live_lengths[] = {1, 2, 5, 16, 32, 128, 512, 2048};
+    static const int live_lengths[] = {1, 2, 3, 4, 5, 8, 16, 32, 128, 512, 2048};
     make_signals();
     if (count > 1) {
         int *chosen = bench_alloc(count, sizeof *chosen);

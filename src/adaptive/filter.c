@@ -129,12 +129,12 @@ un_status un_filter_process_f64(un_filter *filter, const double *primary,
 
 float un_filter_sample_f32(un_filter *filter, float primary, const float *references) {
     if (filter->options.bits != 32) return primary;
-    return filter->kernels->sample_f32(filter->state, primary, references);
+    return filter->state->sample_f32(filter->state, primary, references);
 }
 
 double un_filter_sample_f64(un_filter *filter, double primary, const double *references) {
     if (filter->options.bits != 64) return primary;
-    return filter->kernels->sample_f64(filter->state, primary, references);
+    return filter->state->sample_f64(filter->state, primary, references);
 }
 
 size_t un_filter_weight_count(const un_filter *filter) {

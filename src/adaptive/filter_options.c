@@ -171,8 +171,8 @@ un_status un_filter_plan_of(const un_filter_options *options, un_filter_plan *pl
     UN_TRY(options->method == UN_FILTER_RLS ? plan_rls(options, plan, err)
                                             : plan_gradient(options, plan, err));
     if (options->step == 0) plan->floor = UN_FLOOR_NONE;
-    if (plan->form == UN_FORM_LMS_BLOCK && plan->taps <= UN_MOST_TINY_TAPS &&
-        un_plan_is_plain(plan))
-        plan->form = UN_FORM_LMS_TINY;
+    bool is_tiny = (plan->form == UN_FORM_LMS_SAMPLE && plan->taps <= UN_MOST_TINY_TAPS) ||
+                   (plan->form == UN_FORM_LMS_BLOCK && plan->taps <= UN_MOST_TINY_TAPS_IN_BLOCKS);
+    if (is_tiny && un_plan_is_plain(plan)) plan->form = UN_FORM_LMS_TINY;
     return UN_OK;
 }

@@ -6,7 +6,7 @@
 #include "kernels/dispatch.h"
 #include "kernels/filter_curve.h"
 
-enum { UN_MOST_TINY_TAPS = 2 };
+enum { UN_MOST_TINY_TAPS = 4, UN_MOST_TINY_TAPS_IN_BLOCKS = 2 };
 
 typedef enum {
     UN_FORM_LMS_BLOCK,
@@ -47,12 +47,17 @@ static inline bool un_plan_follows_levels(const un_filter_plan *plan) {
 }
 
 /* The start of a filter's state, which is the same in both precisions. */
-typedef struct {
+typedef struct un_filter_state un_filter_state;
+struct un_filter_state {
+    union { /* The fastest way to take one sample under this plan. */
+        float (*sample_f32)(un_filter_state *state, float primary, const float *references);
+        double (*sample_f64)(un_filter_state *state, double primary, const double *references);
+    };
     un_filter_plan plan;
     un_curve curve;
     bool diverged;
     double energy_bound; /* Once diverged: no x.x in the taps at that time was above this. */
-} un_filter_state;
+};
 
 typedef struct {
     /* The arena's memory must be zeroed. With a measuring arena this returns NULL. */
@@ -60,10 +65,6 @@ typedef struct {
     /* Arrays are of the table's precision; `references` points to an array of them. */
     void (*process)(un_filter_state *state, const void *primary, const void *references,
                     void *cleaned, size_t count);
-    union {
-        float (*sample_f32)(un_filter_state *state, float primary, const float *references);
-        double (*sample_f64)(un_filter_state *state, double primary, const double *references);
-    };
     void (*get_weights)(un_filter_state *state, double *weights);
     /* Only before the first sample, and not for the lattice. */
     void (*set_weight)(un_filter_state *state, size_t index, double weight);

@@ -50,6 +50,11 @@ typedef struct {
     larger(larger((energy) + (s)->epsilon, spread((s)->floor)),                                    \
            (s)->outlier_floor *(primary) * (primary))
 
+UN_INLINE real normalised(const span *s, real step, real energy, real primary) {
+    real divisor = NORMALISER(s, energy, primary, , greater);
+    return divisor > LEAST_ENERGY ? step / divisor : 0;
+}
+
 UN_INLINE vec vnormalise(const span *s, vec step, vec energy, vec primary) {
     vec divisor = NORMALISER(s, energy, primary, vsplat, vmax);
     return vkeep(divisor > LEAST_ENERGY, step / divisor);

@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "kernels/lms_sample.h"
+#include "kernels/lms_tiny.h"
 
 /* In multiples of the primary's peak so far. */
 static const real BURST = 2, DIVERGENCE = 32;
@@ -28,9 +29,11 @@ typedef struct {
     real peak, limit;     /* An error above limit * peak is a burst. */
     real starting_gain;   /* Starting weights may make this much of the reference. */
     bool muted, has_gaps; /* Both hold until the span ends. */
-    bool is_plain;        /* One reference, a sample at a time, with no bias or leakage. */
     span span;
 } filter;
+
+typedef real sampler(un_filter_state *state, real primary, const real *references);
+static sampler *sampler_of(const un_filter_plan *plan);
 
 static const form *form_of(const un_filter_plan *plan) {
     static const form *const forms[] = {[UN_FORM_LMS_BLOCK] = &UN_TABLE(un_lms_block),
@@ -87,7 +90,7 @@ static un_filter_state *lay_out(un_arena *arena, const un_filter_plan *plan) {
     f->shared.curve =
         (un_curve){.points = points, .capacity = plan->curve_points, .interval = SPAN};
     f->form = form_of(plan), f->form_state = form_state;
-    f->is_plain = plan->form == UN_FORM_LMS_SAMPLE && un_plan_is_plain(plan);
+    f->shared.UN_PRECISION(sample) = sampler_of(plan);
     f->past = past, f->runway = runway;
     f->pace = (real)SPAN / (real)un_max(plan->taps, SPAN);
     f->limit = follows ? BURST : LARGEST;
@@ -206,7 +209,9 @@ __attribute__((noinline)) static real finish_sample(filter *f, size_t t, real pr
     return cleaned;
 }
 
-__attribute__((noinline)) static real any_sample(filter *f, real primary, const real *references) {
+__attribute__((noinline)) static real any_sample(un_filter_state *state, real primary,
+                                                 const real *references) {
+    filter *f = (filter *)state;
     size_t t = f->filled++;
     for (size_t r = 0; r < f->shared.plan.references; r++) take_reference(f, r, t, references[r]);
     take_primary(f, t, primary);
@@ -214,19 +219,39 @@ __attribute__((noinline)) static real any_sample(filter *f, real primary, const 
     return finish_sample(f, t, primary);
 }
 
-/* The usual sample of the usual filter makes no further call. */
-static real sample(un_filter_state *state, real primary, const real *references) {
+/* The usual sample of a plain filter makes no further call. `tiny_taps` is 0 if it is not tiny. */
+UN_INLINE real plain_sample(un_filter_state *state, real primary, const real *references,
+                            ptrdiff_t tiny_taps) {
     filter *f = (filter *)state;
     real newest = *references;
-    if (!f->is_plain || f->held || !isfinite(primary + newest))
-        return any_sample(f, primary, references);
-    size_t t = f->filled++;
-    f->span.reference[0][t] = newest, f->span.primary[t] = primary;
+    size_t t = f->filled;
+    bool usual = MAGNITUDE(primary) <= f->peak && f->starting_gain * MAGNITUDE(newest) <= f->peak;
+    if (!usual || (f->held | f->muted)) return any_sample(state, primary, references);
+    real *x = f->span.reference[0] + t;
+    *x = newest, f->span.primary[t] = primary, f->filled++;
     real error = f->span.error[t] =
-        settle_sample(f->form_state, &f->span, t, push_sample(f->form_state, 0, newest));
-    bool usual = MAGNITUDE(primary) <= f->peak && f->starting_gain * MAGNITUDE(newest) <= f->peak &&
-                 MAGNITUDE(error) <= largest_error(f);
-    return usual && !f->muted && f->filled < SPAN ? error : finish_sample(f, t, primary);
+        tiny_taps
+            ? tiny_sample(f->form_state, tiny_taps, &f->span, t, x)
+            : settle_sample(f->form_state, &f->span, t, push_sample(f->form_state, 0, newest));
+    return MAGNITUDE(error) <= largest_error(f) && t < SPAN - 1 ? error
+                                                                : finish_sample(f, t, primary);
+}
+
+#define PLAIN_SAMPLER(tiny_taps)                                                                   \
+    static real plain_sample_##tiny_taps(un_filter_state *state, real d, const real *x) {          \
+        return plain_sample(state, d, x, tiny_taps);                                               \
+    }
+PLAIN_SAMPLER(0)
+PLAIN_SAMPLER(1)
+PLAIN_SAMPLER(2)
+PLAIN_SAMPLER(3)
+PLAIN_SAMPLER(4)
+
+static sampler *sampler_of(const un_filter_plan *plan) {
+    static sampler *const tiny[UN_MOST_TINY_TAPS] = {plain_sample_1, plain_sample_2, plain_sample_3,
+                                                     plain_sample_4};
+    if (plan->form == UN_FORM_LMS_TINY) return tiny[plan->taps - 1];
+    return plan->form == UN_FORM_LMS_SAMPLE && un_plan_is_plain(plan) ? plain_sample_0 : any_sample;
 }
 
 /* ---- Whole vectors: these return how many samples they have dealt with, all or none ---- */
@@ -312,8 +337,5 @@ static void set_weight(un_filter_state *state, size_t index, double weight) {
         f->peak = MAGNITUDE((real)weight);
 }
 
-const un_filter_kernels UN_TABLE(un_filter) = {.lay_out = lay_out,
-                                               .process = process,
-                                               .UN_PRECISION(sample) = sample,
-                                               .get_weights = get_weights,
-                                               .set_weight = set_weight};
+const un_filter_kernels UN_TABLE(un_filter) = {
+    .lay_out = lay_out, .process = process, .get_weights = get_weights, .set_weight = set_weight};

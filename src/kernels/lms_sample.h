@@ -57,10 +57,7 @@ UN_INLINE sample_sums push_sample(const sample_lms *f, size_t r, real newest) {
 /* Returns the error of sample t, once push_sample has had each reference. */
 UN_INLINE real settle_sample(sample_lms *f, const span *s, size_t t, sample_sums sum) {
     real step = s->step[t], primary = s->primary[t];
-    if (f->normalised) {
-        real divisor = NORMALISER(s, vsum(sum.energy) + s->bias_power, primary, , greater);
-        step = divisor > LEAST_ENERGY ? step / divisor : 0;
-    }
+    if (f->normalised) step = normalised(s, step, vsum(sum.energy) + s->bias_power, primary);
     real error = madd(-f->late_gain, vsum(sum.lag), primary - f->offset - vsum(sum.estimate));
     f->late_gain = step * error;
     return error;

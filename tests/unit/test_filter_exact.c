@@ -33,8 +33,8 @@ static void in_each_form(check_fn *check, un_filter_options options) {
 
 /* The lengths lie on both sides of each change of layout, at every lane count. */
 static void over_all_filters(check_fn *check) {
-    static const uint32_t lengths[] = {1,  2,  3,  5,  7,  8,  9,  13, 16,
-                                       17, 24, 25, 33, 49, 64, 77, 600};
+    static const uint32_t lengths[] = {1,  2,  3,  4,  5,  7,  8,  9,  13,
+                                       16, 17, 24, 25, 33, 49, 64, 77, 600};
     for (uint32_t method = UN_FILTER_ADALINE; method <= UN_FILTER_RLS; method++) {
         for (size_t i = 0; i < UN_COUNT(lengths); i++) {
             if (method >= UN_FILTER_APA && lengths[i] > 33) continue;
