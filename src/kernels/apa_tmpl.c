@@ -4,6 +4,8 @@
  *
  * Only the newest row of X'X and of X'w needs a pass over the taps: the rest of X'X is kept, and
  * X'w has moved by X'X g. Index 0 is the newest sample. */
+#include <string.h>
+
 #include "kernels/filter_form.h"
 
 /* Unless epsilon is given, this share of x.x keeps X'X invertible on a tone or a constant. */
@@ -167,12 +169,27 @@ UN_INLINE void run_order(apa *f, span *s, size_t from, size_t to, size_t order) 
     }
 }
 
-/* The usual orders are known to the compiler, which then unrolls the small matrices. */
+/* With the order known and its own copy of them, the compiler keeps the small matrices in
+ * registers. */
+UN_INLINE void run_small_order(apa *f, span *s, size_t from, size_t to, size_t order) {
+    real gram[GROUP * GROUP], factor[GROUP * GROUP], gain[GROUP];
+    past_sample past[GROUP];
+    memcpy(gram, f->gram, order * GROUP * sizeof *gram),
+        memcpy(past, f->past, order * sizeof *past);
+    apa own = *f;
+    own.gram = gram, own.factor = factor, own.gain = gain, own.past = past;
+    own.order = order, own.stride = GROUP;
+    run_order(&own, s, from, to, order);
+    memcpy(f->gram, gram, order * GROUP * sizeof *gram),
+        memcpy(f->past, past, order * sizeof *past);
+    f->offset = own.offset;
+}
+
 static void run(void *state, span *s, size_t from, size_t to) {
     apa *f = state;
     switch (f->order) {
-    case 2: run_order(f, s, from, to, 2); break;
-    case 4: run_order(f, s, from, to, 4); break;
+    case 2: run_small_order(f, s, from, to, 2); break;
+    case 4: run_small_order(f, s, from, to, 4); break;
     default: run_order(f, s, from, to, f->order);
     }
 }

@@ -17,7 +17,7 @@ typedef enum {
     LONG
 } shape;
 
-enum { MOST_SHORT_TAPS = 2 * LANES };
+enum { MOST_SHORT_TAPS = 3 * LANES };
 
 /* All of a block that does not depend on the weights. */
 typedef struct {

@@ -82,9 +82,18 @@ static void *lay_out(un_arena *arena, const un_filter_plan *plan) {
     return f;
 }
 
-/* Makes the pending change, and sets u = Q x. A tile on the diagonal holds both of its halves,
- * which must stay equal to the bit, or the recursion drifts apart. */
-UN_INLINE void sweep(const rls *f, size_t size, const vec *x, vec *restrict u) {
+UN_INLINE real inner(const vec *a, const vec *b, size_t size) {
+    vec sum = a[0] * b[0];
+    for (size_t m = 1; m < size; m++) sum = vmadd(a[m], b[m], sum);
+    return vsum(sum);
+}
+
+/* Makes the pending change, sets u = Q x, and returns x.u. A tile on the diagonal holds both of its
+ * halves, which must stay equal to the bit, or the recursion drifts apart.
+ *
+ * With few taps the time goes in waiting for the last sample's division. The product is then taken
+ * `early`, before the change, and corrected afterwards. */
+UN_INLINE real sweep(const rls *f, size_t size, bool early, const vec *x, vec *restrict u) {
     vec *restrict tile = f->tiles;
     const vec *change = f->change;
     vec gain = vsplat(f->change_gain);
@@ -94,7 +103,8 @@ UN_INLINE void sweep(const rls *f, size_t size, const vec *x, vec *restrict u) {
         for (size_t column = 0; column < row; column++, tile += LANES) {
             vec scaled = gain * change[column], down = u[column];
             UNROLL for (int i = 0; i < LANES; i++) {
-                vec q = tile[i] = vmsub(vsplat(own_change[i]), scaled, tile[i]);
+                vec old = tile[i], changed = tile[i] = vmsub(vsplat(own_change[i]), scaled, old);
+                vec q = early ? old : changed;
                 across[i] = vmadd(q, x[column], across[i]);
                 down = vmadd(q, vsplat(own_x[i]), down);
             }
@@ -102,12 +112,18 @@ UN_INLINE void sweep(const rls *f, size_t size, const vec *x, vec *restrict u) {
         }
         vec down[2] = {0};
         UNROLL for (int i = 0; i < LANES; i++) {
-            vec q = tile[i] = vmsub(own_change[i] * change[row], gain, tile[i]);
+            vec old = tile[i], changed = tile[i] = vmsub(own_change[i] * change[row], gain, old);
+            vec q = early ? old : changed;
             down[i % 2] = i < 2 ? q * own_x[i] : vmadd(q, vsplat(own_x[i]), down[i % 2]);
         }
         u[row] = row ? down[0] + down[1] + vsum_each(across) : down[0] + down[1];
         tile += LANES;
     }
+    real spread = inner(u, x, size);
+    if (!early) return spread;
+    real along = inner(change, x, size);
+    for (size_t m = 0; m < size; m++) u[m] = vmsub(gain * change[m], vsplat(along), u[m]);
+    return madd(-f->change_gain, along * along, spread);
 }
 
 /* Learns from u that the weights miss by `error`, and leaves the change of Q pending. */
@@ -120,28 +136,37 @@ UN_INLINE void learn(rls *f, size_t size, const vec *u, real gain, real error) {
     f->change_gain = gain;
 }
 
-static void fold_scale(rls *f) {
-    for (size_t i = 0; i < tile_vectors(f->size); i++) f->tiles[i] *= LARGEST_SCALE;
+UN_INLINE void fold_scale(rls *f, size_t size) {
+    for (size_t i = 0; i < tile_vectors(size); i++) f->tiles[i] *= LARGEST_SCALE;
     f->change_gain *= LARGEST_SCALE;
     f->scale /= LARGEST_SCALE;
 }
 
-UN_INLINE void run_size(rls *f, span *s, size_t from, size_t to, size_t size, vec *x, vec *u) {
+UN_INLINE void run_size(rls *f, span *s, size_t from, size_t to, size_t size, bool early, vec *x,
+                        vec *u) {
     real growth = 1 / f->lambda;
     for (size_t t = from; t < to; t++) {
         const real *taps = f->line + (t + 1) * f->references;
-        vec estimate = {0}, power = {0};
-        for (size_t m = 0; m < size; m++) {
+        for (size_t m = 0; m < size; m++)
             x[m] = vselect(f->is_tap[m], vload(taps + m * LANES), f->constant[m]);
-            estimate = vmadd(f->weights[m], x[m], estimate);
-        }
-        sweep(f, size, x, u);
-        for (size_t m = 0; m < size; m++) power = vmadd(u[m], x[m], power);
-        real error = s->error[t] = s->primary[t] - vsum(estimate), spread = vsum(power);
+        real spread = sweep(f, size, early, x, u);
+        real error = s->error[t] = s->primary[t] - inner(f->weights, x, size);
         learn(f, size, u, 1 / (f->lambda / f->scale + spread), s->step[t] > 0 ? error : 0);
         /* Taps that hold only zeros teach nothing, and forgetting through them would overflow. */
-        if (spread != 0 && (f->scale *= growth) > LARGEST_SCALE) fold_scale(f);
+        if (spread != 0 && (f->scale *= growth) > LARGEST_SCALE) fold_scale(f, size);
     }
+}
+
+/* A single tile fits in registers, if no store can be taken to change it. */
+UN_INLINE void run_one_tile(rls *f, span *s, size_t from, size_t to) {
+    vec tiles[LANES], weights = *f->weights, change = *f->change, x, u;
+    UNROLL for (int i = 0; i < LANES; i++) tiles[i] = f->tiles[i];
+    rls own = *f;
+    own.tiles = tiles, own.weights = &weights, own.change = &change;
+    run_size(&own, s, from, to, 1, true, &x, &u);
+    UNROLL for (int i = 0; i < LANES; i++) f->tiles[i] = tiles[i];
+    *f->weights = weights, *f->change = change;
+    f->scale = own.scale, f->change_gain = own.change_gain;
 }
 
 /* Small sizes are known to the compiler, which then keeps x and u in registers. */
@@ -152,11 +177,11 @@ static void run(void *state, span *s, size_t from, size_t to) {
             f->line[(f->taps + t) * f->references + r] = s->reference[r][t];
     vec x[4], u[4];
     switch (f->size) {
-    case 1: run_size(f, s, from, to, 1, x, u); break;
-    case 2: run_size(f, s, from, to, 2, x, u); break;
-    case 3: run_size(f, s, from, to, 3, x, u); break;
-    case 4: run_size(f, s, from, to, 4, x, u); break;
-    default: run_size(f, s, from, to, f->size, f->x, f->u);
+    case 1: run_one_tile(f, s, from, to); break;
+    case 2: run_size(f, s, from, to, 2, true, x, u); break;
+    case 3: run_size(f, s, from, to, 3, false, x, u); break;
+    case 4: run_size(f, s, from, to, 4, false, x, u); break;
+    default: run_size(f, s, from, to, f->size, false, f->x, f->u);
     }
 }
 
@@ -172,8 +197,7 @@ static real variance_of(const rls *f, size_t i) {
 static void pin(rls *f, size_t i, real wanted) {
     for (size_t m = 0; m < f->size; m++) f->x[m] = (vec){0};
     ((real *)f->x)[i] = 1;
-    sweep(f, f->size, f->x, f->u);
-    real variance = ((const real *)f->u)[i], added = wanted * f->scale - 1 / variance;
+    real variance = sweep(f, f->size, false, f->x, f->u), added = wanted * f->scale - 1 / variance;
     learn(f, f->size, f->u, 1 / (1 / added + variance), -((const real *)f->weights)[i]);
 }
 
