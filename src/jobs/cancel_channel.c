@@ -20,7 +20,7 @@ struct un_filled_reference {
 };
 
 static double opening_mean(const un_classic_run *run, uint32_t reference) {
-    const un_opening *o = &run->opening;
+    const un_opening *o = &run->preview;
     return un_measure_level(o->references[reference], o->frames, (un_isa)run->options.isa).mean;
 }
 

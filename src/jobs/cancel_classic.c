@@ -9,12 +9,11 @@
 typedef struct {
     un_classic_run run;
     un_classic_channel *channels;
-    bool opening_is_open; /* It could not be read ahead, so it is kept as it passes. */
 } classic;
 
 static un_status process(void *context, const un_block *block, uint32_t target, un_error *err) {
     classic *c = context;
-    if (target == 0 && c->opening_is_open) un_opening_add(&c->run.opening, block, &(bool){false});
+    if (target == 0) un_opening_add(&c->run.opening, block, &(bool){false});
     return un_classic_channel_process(&c->channels[target], block, target, err);
 }
 
@@ -34,17 +33,16 @@ static un_filter_options options_from(const un_cancel_settings *settings, const 
 static un_status prepare(classic *c, const un_cancel_settings *settings, un_error *err) {
     un_classic_run *run = &c->run;
     un_feed *feed = run->feed;
-    c->opening_is_open = settings->stream || un_feed_is_piped(feed);
-    if (run->method == UN_CANCEL_WIENER && c->opening_is_open)
+    bool is_causal = settings->stream || un_feed_is_piped(feed);
+    if (run->method == UN_CANCEL_WIENER && is_causal)
         return UN_FAIL(
             err, UN_EINVAL,
             "wiener reads its input twice, so it takes no pipe and no --stream; use rls");
     if (settings->load_weights && run->options.random_start)
         return UN_FAIL(err, UN_EINVAL, "give --load-weights or --random-start, not both");
     if (settings->load_weights) UN_TRY(un_classic_load(run, settings->load_weights, err));
-    UN_TRY(un_opening_take(&run->opening, feed, err));
-    if (!c->opening_is_open) UN_TRY(un_classic_scan(feed, un_opening_add, &run->opening, err));
-    UN_TRY(un_classic_choose(run, err));
+    UN_TRY(un_opening_take(&run->opening, feed, 1, UN_OPENING_FRAMES, err));
+    UN_TRY(un_classic_choose(run, is_causal, err));
     if (run->method == UN_CANCEL_WIENER) UN_TRY(un_classic_fit(run, err));
 
     c->channels = un_pool_take(&feed->task->pool, feed->targets, sizeof *c->channels);

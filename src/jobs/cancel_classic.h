@@ -6,7 +6,9 @@
 #include "jobs/run_stream.h"
 #include "unnoise/wiener.h"
 
-/* The start of every target and reference, from where a reference is first heard. */
+enum { UN_OPENING_FRAMES = 1 << 16 };
+
+/* The start of some targets and every reference, from where a reference is first heard. */
 typedef struct {
     double **targets, **references;
     uint32_t target_count, reference_count;
@@ -19,7 +21,8 @@ typedef struct {
     un_filter_options options;
     double **weights;    /* For each target: those to start from, or NULL; later, the final ones. */
     un_wiener_fit *fits; /* For each target, if the method is wiener. */
-    un_opening opening;
+    un_opening preview;  /* Of every target, read ahead for the settings. Empty if causal. */
+    un_opening opening;  /* Of the first target, kept as it passes for the verdict. */
 } un_classic_run;
 
 static inline size_t un_classic_weight_count(const un_classic_run *run) {
@@ -30,11 +33,22 @@ static inline size_t un_classic_weight_count(const un_classic_run *run) {
 typedef void un_scan_fn(void *context, const un_block *block, bool *enough);
 /* Shows the input to `look` until that has seen enough, and rewinds it. */
 un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_error *err);
-un_status un_opening_take(un_opening *opening, const un_feed *feed, un_error *err);
+/* Makes room for up to `frames` of the first `targets`. */
+un_status un_opening_take(un_opening *opening, const un_feed *feed, uint32_t targets, size_t frames,
+                          un_error *err);
 un_scan_fn un_opening_add;
 
-/* cancel_choose.c: settles the taps (if 0), the step and the precision, from the opening. */
-un_status un_classic_choose(un_classic_run *run, un_error *err);
+/* cancel_survey.c */
+typedef struct {
+    size_t taps; /* The most that any pair of a target and a reference needs. */
+    double left; /* The least share of a target's power that they leave. */
+} un_taps_needed;
+
+un_status un_classic_survey(const un_classic_run *run, size_t longest, un_taps_needed *need,
+                            un_error *err);
+
+/* cancel_choose.c: fills the preview, and settles the taps (if 0), the step and the precision. */
+un_status un_classic_choose(un_classic_run *run, bool is_causal, un_error *err);
 
 /* cancel_channel.c */
 typedef struct un_filled_reference un_filled_reference;

@@ -154,20 +154,21 @@ static double own_removed_db(const un_filter *filter) {
     return primary > 0 ? 10 * log10(primary / cleaned) : 0;
 }
 
-static bool has_offset(double *const *rows, uint32_t count, size_t frames, un_isa isa) {
-    for (uint32_t r = 0; r < count; r++) {
-        un_level level = un_measure_level(rows[r], frames, isa);
-        if (level.deviation > 0 && fabs(level.mean) > level.deviation) return true;
-    }
-    return false;
+static bool has_offset(un_level level) {
+    return level.deviation > 0 && fabs(level.mean) > level.deviation;
 }
 
-static void mention_offsets(const un_classic_run *run, un_verdict *verdict) {
+static void mention_offsets(const un_classic_run *run, const un_outlet *outlet,
+                            un_verdict *verdict) {
     const un_opening *o = &run->opening;
-    un_isa isa = (un_isa)run->options.isa;
     if (run->options.bias || (run->options.step == 0 && !run->fits)) return;
-    if (has_offset(o->targets, o->target_count, o->frames, isa) ||
-        has_offset(o->references, o->reference_count, o->frames, isa))
+    bool found = false;
+    for (uint32_t t = 0; t < run->feed->targets; t++)
+        found |= has_offset(un_outlet_input_level(outlet, t));
+    for (uint32_t r = 0; r < o->reference_count; r++)
+        found |=
+            has_offset(un_measure_level(o->references[r], o->frames, (un_isa)run->options.isa));
+    if (found)
         un_say(verdict, "An input has a large offset, which misleads a textbook filter: add "
                         "--bias, or leave out --method, which keeps the offset.");
 }
@@ -185,7 +186,7 @@ un_status un_classic_verdict(const un_classic_run *run, const un_outlet *outlet,
     add_curve(verdict, filter);
     UN_TRY(add_weights(run, filter, err));
 
-    mention_offsets(run, verdict);
+    mention_offsets(run, outlet, verdict);
 
     double removed = outlet->stages ? own_removed_db(filter) : un_outlet_removed_db(outlet);
     if (outlet->stages && !little && removed < UN_CANCEL_LITTLE_DB) {

@@ -5,7 +5,7 @@
 #include "base/common.h"
 #include "jobs/cancel_classic.h"
 
-enum { SCAN_BLOCK = 4096, OPENING_FRAMES = 1 << 16 };
+enum { SCAN_BLOCK = 4096 };
 enum { MOST_SAMPLES = 1 << 22 }; /* Of all rows together: very many get a shorter opening. */
 
 un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_error *err) {
@@ -23,12 +23,14 @@ un_status un_classic_scan(un_feed *feed, un_scan_fn *look, void *context, un_err
     return status == UN_OK ? un_feed_rewind(feed, err) : status;
 }
 
-un_status un_opening_take(un_opening *opening, const un_feed *feed, un_error *err) {
+un_status un_opening_take(un_opening *opening, const un_feed *feed, uint32_t targets, size_t frames,
+                          un_error *err) {
     un_pool *pool = &feed->task->pool;
-    size_t share = MOST_SAMPLES / (feed->targets + feed->references);
-    *opening = (un_opening){.target_count = feed->targets,
+    size_t share = MOST_SAMPLES / (targets + feed->references);
+    size_t length = (size_t)feed->primary->layout.frames; /* If unknown, the largest. */
+    *opening = (un_opening){.target_count = targets,
                             .reference_count = feed->references,
-                            .capacity = un_min(OPENING_FRAMES, share)};
+                            .capacity = un_min(un_min(frames, share), length)};
     opening->targets = un_pool_rows(pool, opening->target_count, opening->capacity);
     opening->references = un_pool_rows(pool, opening->reference_count, opening->capacity);
     return pool->failed ? UN_OUT_OF_MEMORY(err) : UN_OK;

@@ -6,9 +6,10 @@
 
 #include "base/common.h"
 #include "jobs/outlet_stage.h"
+#include "jobs/rates.h"
 #include "kernels/vector.h"
 
-enum { NOISE_BLOCK = 4096 };
+enum { PIECE = 4096 };
 static const double MOST_REMOVED_DB = 300; /* Stands for an output that is exactly constant. */
 
 static bool is_reference(const un_feed *feed, uint32_t row) {
@@ -43,7 +44,7 @@ un_status un_outlet_open(un_outlet *outlet, un_feed *feed, un_sink *output, un_s
     *outlet = (un_outlet){.feed = feed, .output = output, .noise = noise};
     outlet->tally = un_pool_take(pool, feed->targets, sizeof *outlet->tally);
     outlet->table = un_pool_take(pool, feed->rows, sizeof *outlet->table);
-    if (noise) outlet->removed = un_pool_rows(pool, feed->targets, NOISE_BLOCK);
+    if (noise) outlet->removed = un_pool_rows(pool, feed->targets, PIECE);
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
     UN_TRY(begin(feed, output, false, &outlet->output_layout, err));
     return noise ? begin(feed, noise, true, &outlet->noise_layout, err) : UN_OK;
@@ -98,8 +99,8 @@ static un_status write_to(un_outlet *outlet, un_sink *sink, const un_layout *lay
 
 static un_status write_noise(un_outlet *outlet, double *const *rows, double *const *cleaned,
                              size_t offset, size_t frames, un_error *err) {
-    for (size_t at = offset; at < offset + frames; at += NOISE_BLOCK) {
-        size_t count = un_min(NOISE_BLOCK, offset + frames - at);
+    for (size_t at = offset; at < offset + frames; at += PIECE) {
+        size_t count = un_min(PIECE, offset + frames - at);
         for (uint32_t t = 0; t < outlet->feed->targets; t++)
             for (size_t n = 0; n < count; n++)
                 outlet->removed[t][n] = rows[t][at + n] - cleaned[t][at + n];
@@ -125,23 +126,30 @@ un_status un_outlet_overflowed(const un_outlet *outlet, uint32_t target, un_erro
                    feed->channel_of[target] + 1, feed->primary->name);
 }
 
+bool un_outlet_tally_ahead(un_outlet *outlet) { return outlet->is_tallied_ahead = !outlet->stages; }
+
+un_status un_outlet_tally(un_outlet *outlet, uint32_t target, const double *input, double *cleaned,
+                          size_t frames, un_error *err) {
+    for (size_t at = 0; at < frames; at += PIECE)
+        if (!tally_block(&outlet->tally[target], input + at, cleaned + at,
+                         un_min(PIECE, frames - at), outlet->feed->task->machine.isa))
+            return un_outlet_overflowed(outlet, target, err);
+    return UN_OK;
+}
+
 un_status un_outlet_deliver(un_outlet *outlet, double *const *rows, double *const *cleaned,
                             size_t offset, size_t frames, un_error *err) {
     const un_feed *feed = outlet->feed;
     if (frames == 0) return UN_OK;
-    for (uint32_t t = 0; t < feed->targets; t++)
-        if (!tally_block(&outlet->tally[t], rows[t] + offset, cleaned[t] + offset, frames,
-                         feed->task->machine.isa))
-            return un_outlet_overflowed(outlet, t, err);
+    for (uint32_t t = 0; !outlet->is_tallied_ahead && t < feed->targets; t++)
+        UN_TRY(un_outlet_tally(outlet, t, rows[t] + offset, cleaned[t] + offset, frames, err));
     UN_TRY(write_to(outlet, outlet->output, &outlet->output_layout, rows, offset, cleaned, offset,
                     frames, err));
     if (outlet->noise) UN_TRY(write_noise(outlet, rows, cleaned, offset, frames, err));
 
     count_reference_gaps(outlet, rows, offset, frames);
     outlet->position += (int64_t)frames;
-    double done = (double)outlet->position, total = (double)feed->primary->layout.frames;
-    return un_task_progress(feed->task, total > 0 ? done / total : NAN,
-                            feed->rate > 0 ? done / feed->rate : NAN, err);
+    return un_report_frames(feed->task, &outlet->output_layout, outlet->position, err);
 }
 
 un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const *cleaned,
@@ -151,6 +159,14 @@ un_status un_outlet_write(un_outlet *outlet, double *const *rows, double *const 
 
 static double energy(const double sums[2], int64_t samples) {
     return samples ? fmax(0, sums[1] - sums[0] * (sums[0] / (double)samples)) : 0;
+}
+
+un_level un_outlet_input_level(const un_outlet *outlet, uint32_t target) {
+    const un_channel_tally *tally = &outlet->tally[target];
+    double count = (double)tally->samples;
+    if (tally->samples == 0) return (un_level){0};
+    return (un_level){tally->centre + tally->before[0] / count,
+                      sqrt(energy(tally->before, tally->samples) / count), (size_t)tally->samples};
 }
 
 double un_outlet_channel_removed_db(const un_outlet *outlet, uint32_t target) {

@@ -10,4 +10,9 @@
 size_t un_toeplitz_solve(const double *column, const double *b, size_t n, double *x, double *work,
                          un_isa isa);
 
+/* For each of `count` rows b of n values, a row of n values: the kth is b.x, where x solves the
+ * leading block of size k + 1. That is the energy which a filter of so many taps explains. */
+void un_toeplitz_explain(const double *column, const double *b, size_t count, size_t n,
+                         double *explained, double *work, un_isa isa);
+
 #endif

@@ -30,6 +30,23 @@ static void both_recover_a_known_solution(void **state) {
     }
 }
 
+static void the_explained_energy_is_that_of_each_solution(void **state) {
+    (void)state;
+    double column[N], matrix[N * N], b[2][N], explained[2][N], work[3 * N];
+    for (int row = 0; row < 2; row++) make_system(column, matrix, test_noise(N, row), b[row]);
+    un_toeplitz_explain(column, *b, 2, N, *explained, work, test_isa);
+    for (int size = 1; size <= N; size++) {
+        for (int i = 0; i < size * size; i++) matrix[i] = column[abs(i / size - i % size)];
+        assert_true(un_cholesky(matrix, size));
+        for (int row = 0; row < 2; row++) {
+            double x[N], energy = 0;
+            un_cholesky_solve(matrix, size, memcpy(x, b[row], sizeof x));
+            for (int i = 0; i < size; i++) energy += x[i] * b[row][i];
+            assert_near(explained[row][size - 1], energy, 1e-10);
+        }
+    }
+}
+
 static void both_notice_a_singular_matrix(void **state) {
     (void)state;
     double ones[] = {1, 1, 1, 1}, b[] = {3, 3}, x[2], work[6];
@@ -41,6 +58,7 @@ static void both_notice_a_singular_matrix(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_recover_a_known_solution),
+        cmocka_unit_test(the_explained_energy_is_that_of_each_solution),
         cmocka_unit_test(both_notice_a_singular_matrix),
     };
     return run_on_each_isa(tests);
