@@ -10,7 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { CODE_BLOCK = 1024 };
+enum { CODE_BLOCK = 1024, LEAST_TILE = 32, TILE_BYTES = 1 << 13 };
 
 un_pcm un_pcm_for_sound(un_pcm_kind kind, uint32_t bytes) {
     return (un_pcm){.kind = kind,
@@ -83,17 +83,25 @@ INLINE void decode_row(const un_pcm *pcm, const uint8_t *restrict stored, size_t
     }
 }
 
+/* So many frames stay in the nearest cache while each channel is picked from them. */
+static size_t tile_frames(const un_pcm *pcm, size_t channels) {
+    return un_min(CODE_BLOCK, un_max(LEAST_TILE, TILE_BYTES / (channels * pcm->bytes)));
+}
+
 void un_pcm_decode(const un_pcm *pcm, void *stored, size_t frames, size_t channels,
                    double *const *rows, size_t at) {
     reorder(pcm, stored, frames * channels);
-    for (size_t c = 0; c < channels; c++) {
-        const uint8_t *first = (uint8_t *)stored + c * pcm->bytes;
-        if (channels == 1)
-            decode_row(pcm, first, 1, frames, rows[c] + at);
-        else if (channels == 2)
-            decode_row(pcm, first, 2, frames, rows[c] + at);
-        else
-            decode_row(pcm, first, channels, frames, rows[c] + at);
+    for (size_t done = 0, count; done < frames; done += count) {
+        count = un_min(frames - done, tile_frames(pcm, channels));
+        for (size_t c = 0; c < channels; c++) {
+            const uint8_t *first = (uint8_t *)stored + (done * channels + c) * pcm->bytes;
+            if (channels == 1)
+                decode_row(pcm, first, 1, count, rows[c] + at + done);
+            else if (channels == 2)
+                decode_row(pcm, first, 2, count, rows[c] + at + done);
+            else
+                decode_row(pcm, first, channels, count, rows[c] + at + done);
+        }
     }
 }
 
@@ -116,7 +124,7 @@ static bool quantise_within_range(const double *restrict values, size_t count, d
 
 void un_pcm_quantise(const double *values, size_t count, double step, double zero, uint32_t bits,
                      int32_t *codes, un_pcm_losses *losses) {
-    double gain = 1 / step, full = ldexp(1, (int)bits - 1);
+    double gain = 1 / step, full = (double)(UINT64_C(1) << (bits - 1));
     if (quantise_within_range(values, count, gain, zero, bits, codes)) return;
     for (size_t n = 0; n < count; n++) {
         bool is_gap = !isfinite(values[n]);
@@ -164,7 +172,7 @@ INLINE void encode_row(const un_pcm *pcm, const double *restrict row, size_t cou
 void un_pcm_encode(const un_pcm *pcm, const double *const *rows, size_t at, size_t frames,
                    size_t channels, void *stored, un_pcm_losses *losses) {
     for (size_t done = 0, count; done < frames; done += count) {
-        count = un_min(frames - done, CODE_BLOCK);
+        count = un_min(frames - done, tile_frames(pcm, channels));
         for (size_t c = 0; c < channels; c++) {
             uint8_t *first = (uint8_t *)stored + (done * channels + c) * pcm->bytes;
             if (channels == 1)

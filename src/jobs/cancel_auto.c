@@ -1,7 +1,4 @@
 /* cancel with no --method: the default canceller, on segments of a file or as a stream. */
-#include <math.h>
-#include <string.h>
-
 #include "adaptive/canceller/frames.h"
 #include "adaptive/canceller/offline.h"
 #include "base/common.h"

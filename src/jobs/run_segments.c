@@ -101,39 +101,64 @@ static un_status process_part(void *context, size_t index, uint32_t worker, un_e
                            (uint32_t)(index % method->parts), worker, err);
 }
 
+/* What a segment gives to the output: its own frames, with each join moved to the fade's start. */
+typedef struct {
+    size_t from, to;
+    bool joins_before, joins_after;
+} stretch;
+
+static stretch stretch_of(const runner *r, size_t index) {
+    const un_segment *segment = &r->batch[index];
+    size_t half = r->method->fade / 2;
+    bool before = segment->start + (int64_t)segment->from > 0;
+    bool after = !(r->finished && index + 1 == r->batch_count);
+    return (stretch){segment->from - (before ? half : 0), segment->to - (after ? half : 0), before,
+                     after};
+}
+
+static un_status join_target(void *context, size_t target, uint32_t worker, un_error *err) {
+    (void)worker;
+    const runner *r = context;
+    size_t fade = r->method->fade / 2 * 2;
+    for (size_t index = 0; index < r->batch_count; index++) {
+        const un_block *block = &r->batch[index].block;
+        stretch own = stretch_of(r, index);
+        double *cleaned = block->cleaned[target] + own.from, *old = r->fading[target];
+        /* As a difference, so that results which agree stay the same to the bit. */
+        for (size_t n = 0; own.joins_before && n < fade; n++)
+            if (old[n] != cleaned[n])
+                cleaned[n] = old[n] + (cleaned[n] - old[n]) * (n + 0.5) / (double)fade;
+        if (own.joins_after) memcpy(old, block->cleaned[target] + own.to, fade * sizeof *old);
+        if (r->outlet->is_tallied_ahead)
+            UN_TRY(un_outlet_tally(r->outlet, (uint32_t)target, block->targets[target] + own.from,
+                                   cleaned, own.to - own.from, err));
+    }
+    return UN_OK;
+}
+
 static un_status deliver(runner *r, size_t index, un_error *err) {
     const un_segment *segment = &r->batch[index];
-    const un_feed *feed = r->outlet->feed;
-    size_t half = r->method->fade / 2, fade = 2 * half;
-    bool joins_before = segment->start + (int64_t)segment->from > 0;
-    bool joins_after = !(r->finished && index + 1 == r->batch_count);
-    size_t from = segment->from - (joins_before ? half : 0);
-    size_t to = segment->to - (joins_after ? half : 0);
-    for (uint32_t t = 0; t < feed->targets; t++) {
-        double *cleaned = segment->block.cleaned[t], *old = r->fading[t];
-        /* As a difference, so that results which agree stay the same to the bit. */
-        for (size_t n = 0; joins_before && n < fade; n++)
-            if (old[n] != cleaned[from + n])
-                cleaned[from + n] =
-                    old[n] + (cleaned[from + n] - old[n]) * (n + 0.5) / (double)fade;
-        if (joins_after) memcpy(old, cleaned + to, fade * sizeof *old);
-    }
+    size_t rows = r->outlet->feed->rows;
+    stretch own = stretch_of(r, index);
     if (r->method->gather) r->method->gather(r->method->context, segment);
-    for (; from < to; from += PIECE)
-        UN_TRY(un_outlet_write(r->outlet, r->views + index * feed->rows, segment->block.cleaned,
-                               from, un_min(PIECE, to - from), err));
+    for (size_t at = own.from; at < own.to; at += PIECE)
+        UN_TRY(un_outlet_write(r->outlet, r->views + index * rows, segment->block.cleaned, at,
+                               un_min(PIECE, own.to - at), err));
     return UN_OK;
 }
 
 un_status un_run_segments(un_outlet *outlet, const un_segment_method *method, un_error *err) {
     runner r = {.outlet = outlet, .method = method};
     UN_TRY(prepare(&r, err));
+    const un_feed *feed = outlet->feed;
+    if (feed->targets > 1) un_outlet_tally_ahead(outlet);
     while (!r.finished) {
         UN_TRY(refill(&r, err));
         if (r.filled == 0) break;
         cut_batch(&r);
-        UN_TRY(un_parallel(&outlet->feed->task->machine, r.batch_count * method->parts,
-                           process_part, &r, err));
+        UN_TRY(un_parallel(&feed->task->machine, r.batch_count * method->parts, process_part, &r,
+                           err));
+        UN_TRY(un_parallel(&feed->task->machine, feed->targets, join_target, &r, err));
         for (size_t s = 0; s < r.batch_count; s++) UN_TRY(deliver(&r, s, err));
     }
     return UN_OK;

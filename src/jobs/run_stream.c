@@ -7,10 +7,11 @@
 #include "base/common.h"
 
 enum {
-    FILE_BLOCK = 8192,
+    LEAST_FILE_BLOCK = 2048,
+    MOST_LIVE_BLOCK = 8192,
     UNKNOWN_RATE_BLOCK = 16,
     SAMPLES_IN_CACHE = 1 << 15,
-    SAMPLES_WORTH_THREADS = 1 << 18 /* In a block: starting a thread takes as long as 10000. */
+    SAMPLES_WORTH_THREADS = 1 << 17 /* In a block: starting a thread takes as long as 10000. */
 };
 static const double LIVE_BLOCK_SECONDS = 0.002; /* Adds to the latency of a live pipe. */
 
@@ -18,6 +19,7 @@ static const double LIVE_BLOCK_SECONDS = 0.002; /* Adds to the latency of a live
 typedef struct {
     double **rows;
     un_block block;
+    size_t skipped; /* Results from before the first frame. */
 } tray;
 
 typedef struct {
@@ -44,17 +46,17 @@ static un_status process_part(void *context, size_t part, uint32_t worker, un_er
 un_status un_process_block(const un_feed *feed, const un_stream_method *method,
                            const un_block *block, un_error *err) {
     un_machine machine = feed->task->machine;
-    if (block->frames < FILE_BLOCK / 2) machine.threads = 1;
+    if (block->frames < LEAST_FILE_BLOCK) machine.threads = 1;
     return un_parallel(&machine, method->parts, process_part, &(turn){method, block}, err);
 }
 
 /* The same on any number of threads, since the outlet sums block by block. */
 static size_t block_length(const un_feed *feed, size_t latency, bool has_parts) {
     if (!un_feed_is_piped(feed))
-        return un_max(un_max(FILE_BLOCK, latency),
+        return un_max(un_max(LEAST_FILE_BLOCK, latency),
                       (has_parts ? SAMPLES_WORTH_THREADS : SAMPLES_IN_CACHE) / feed->rows);
     if (!(feed->rate > 0)) return UNKNOWN_RATE_BLOCK;
-    return (size_t)un_clamp(feed->rate * LIVE_BLOCK_SECONDS, 1, FILE_BLOCK);
+    return (size_t)un_clamp(feed->rate * LIVE_BLOCK_SECONDS, 1, MOST_LIVE_BLOCK);
 }
 
 static bool take_tray(const stream *s, tray *t) {
@@ -66,6 +68,7 @@ static bool take_tray(const stream *s, tray *t) {
     if (pool->failed) return false;
     for (uint32_t r = 0; r < feed->rows; r++) newest[r] = t->rows[r] + s->method->latency;
     t->block = (un_block){newest, newest + feed->targets, cleaned, 0};
+    t->skipped = 0;
     return true;
 }
 
@@ -82,14 +85,23 @@ static un_status fill(stream *s, tray *t, const tray *last, un_error *err) {
         for (size_t n = got; n < got + flushed; n++) t->rows[r][latency + n] = NAN;
     s->to_flush -= flushed;
     t->block.frames = got + flushed;
+    s->to_skip -= t->skipped = un_min(s->to_skip, t->block.frames);
     return UN_OK;
 }
 
 static un_status empty(stream *s, const tray *t, un_error *err) {
-    size_t skipped = un_min(s->to_skip, t->block.frames);
-    s->to_skip -= skipped;
-    return un_outlet_write(s->outlet, t->rows, t->block.cleaned, skipped, t->block.frames - skipped,
-                           err);
+    return un_outlet_write(s->outlet, t->rows, t->block.cleaned, t->skipped,
+                           t->block.frames - t->skipped, err);
+}
+
+/* A result is measured while it is still in this thread's cache. */
+static un_status work_on(void *context, const un_block *block, uint32_t part, un_error *err) {
+    const stream *s = context;
+    UN_TRY(s->method->process(s->method->context, block, part, err));
+    if (!s->outlet->is_tallied_ahead) return UN_OK;
+    size_t skipped = s->busy->skipped;
+    return un_outlet_tally(s->outlet, part, s->busy->rows[part] + skipped,
+                           block->cleaned[part] + skipped, block->frames - skipped, err);
 }
 
 static un_status exchange(stream *s, un_error *err) {
@@ -104,8 +116,7 @@ static un_status exchange(stream *s, un_error *err) {
 static un_status take_turn(void *context, size_t index, uint32_t worker, un_error *err) {
     (void)worker;
     stream *s = context;
-    if (index > 0)
-        UN_TRY(s->method->process(s->method->context, &s->busy->block, (uint32_t)index - 1, err));
+    if (index > 0) UN_TRY(work_on(s, &s->busy->block, (uint32_t)index - 1, err));
     return pthread_equal(pthread_self(), s->owner) ? exchange(s, err) : UN_OK;
 }
 
@@ -122,8 +133,9 @@ static un_status run_overlapped(stream *s, un_error *err) {
 }
 
 static un_status run_in_turn(stream *s, un_error *err) {
+    un_stream_method measured = {.process = work_on, .context = s, .parts = s->method->parts};
     while (s->busy->block.frames > 0) {
-        UN_TRY(un_process_block(s->outlet->feed, s->method, &s->busy->block, err));
+        UN_TRY(un_process_block(s->outlet->feed, &measured, &s->busy->block, err));
         UN_TRY(empty(s, s->busy, err));
         UN_TRY(fill(s, s->busy, s->busy, err));
     }
@@ -144,6 +156,7 @@ un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_er
                 .owner = pthread_self()};
     if (!take_tray(&s, &first) || (overlap && !take_tray(&s, &second)))
         return UN_OUT_OF_MEMORY(err);
+    if (method->parts == feed->targets) un_outlet_tally_ahead(outlet);
     UN_TRY(fill(&s, &first, &first, err));
     return overlap ? run_overlapped(&s, err) : run_in_turn(&s, err);
 }

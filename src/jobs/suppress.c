@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "jobs/suppress_floor.h"
+#include "jobs/suppressors.h"
 #include "jobs/workshops.h"
 #include "spectral/suppress/whole.h"
 
@@ -63,16 +64,8 @@ static un_status process_live(void *context, const un_block *block, uint32_t tar
 
 static un_status run_live(un_outlet *outlet, double depth, channel_meters *meters, un_error *err) {
     const un_feed *feed = outlet->feed;
-    un_pool *pool = &feed->task->pool;
-    un_suppressor_options wanted = {sizeof wanted, feed->task->machine.isa, feed->rate, depth};
-    size_t bytes = un_suppressor_bytes(&wanted);
-    un_suppressor **suppressors = un_pool_take(pool, feed->targets, sizeof *suppressors);
-    if (!suppressors) return UN_OUT_OF_MEMORY(err);
-    for (uint32_t t = 0; t < feed->targets; t++) {
-        void *memory = un_pool_take(pool, bytes, 1);
-        if (!memory) return UN_OUT_OF_MEMORY(err);
-        UN_TRY(un_suppressor_init(&suppressors[t], memory, bytes, &wanted, err));
-    }
+    un_suppressor **suppressors;
+    UN_TRY(un_take_suppressors(&suppressors, feed, depth, err));
     live_run run = {feed, suppressors, meters};
     un_stream_method method = {.process = process_live,
                                .context = &run,
@@ -106,14 +99,19 @@ static un_status process_segment(void *context, const un_segment *segment, uint3
     un_whole_suppress(suppressor, block->targets[target], block->frames,
                       segment->from - un_min(segment->from, run->fade),
                       un_min(block->frames, segment->to + run->fade), block->cleaned[target]);
+    measure((channel_meters *)segment->findings + target, run->feed,
+            block->targets[target] + segment->from, block->cleaned[target] + segment->from,
+            segment->to - segment->from);
     return UN_OK;
 }
 
 static void gather(void *context, const un_segment *segment) {
     const whole_run *run = context;
-    for (uint32_t t = 0; t < run->feed->targets; t++)
-        measure(&run->meters[t], run->feed, segment->block.targets[t] + segment->from,
-                segment->block.cleaned[t] + segment->from, segment->to - segment->from);
+    const channel_meters *found = segment->findings;
+    for (uint32_t t = 0; t < run->feed->targets; t++) {
+        un_floor_meter_merge(&run->meters[t].before, &found[t].before);
+        un_floor_meter_merge(&run->meters[t].after, &found[t].after);
+    }
 }
 
 static un_status run_whole(un_outlet *outlet, double depth, channel_meters *meters, un_error *err) {
@@ -126,7 +124,8 @@ static un_status run_whole(un_outlet *outlet, double depth, channel_meters *mete
                                 .process = process_segment,
                                 .gather = gather,
                                 .context = &run,
-                                .parts = feed->targets};
+                                .parts = feed->targets,
+                                .findings_size = sizeof *meters};
     run.most = un_longest_segment(feed, &method);
     run.workshops = (un_workshops){.lay_out = lay_out, .context = &run};
     un_status status = un_run_segments(outlet, &method, err);

@@ -28,6 +28,12 @@ void un_floor_meter_hear(un_floor_meter *meter, const double *samples, size_t co
     }
 }
 
+void un_floor_meter_merge(un_floor_meter *meter, const un_floor_meter *other) {
+    for (size_t step = 0; step < UN_FLOOR_STEPS; step++)
+        meter->frames_at[step] += other->frames_at[step];
+    meter->frames += other->frames;
+}
+
 size_t un_floor_meter_pauses(const un_floor_meter *meter) {
     size_t step = 0, count = 0;
     while (step < UN_FLOOR_STEPS && (double)count <= QUIET_SHARE * (double)meter->frames)

@@ -15,6 +15,8 @@ typedef struct {
 
 void un_floor_meter_hear(un_floor_meter *meter, const double *samples, size_t count,
                          size_t frame_size, un_isa isa);
+/* Adds the whole frames of another. */
+void un_floor_meter_merge(un_floor_meter *meter, const un_floor_meter *other);
 /* How many frames are about as quiet as the quietest. */
 size_t un_floor_meter_pauses(const un_floor_meter *meter);
 /* The mean power of so many of the quietest frames, or NaN if there is none. */

@@ -1,6 +1,5 @@
 #include "adaptive/canceller/offline.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "adaptive/canceller/load.h"
