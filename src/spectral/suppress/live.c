@@ -74,15 +74,16 @@ static void take_frame(un_suppressor *s) {
         un_noise_ceiling_hear(&steps->ceiling, steps->power);
     }
     if (!steps->ceiling.has_noise) {
-        steps->is_smoothing = false;
+        steps->speech.has_begun = false;
         return;
     }
     steps->kernels->cap_mean(s->noise, steps->noise, steps->noise, steps->ceiling.power,
                              steps->stft.stride);
     float *cepstrum = steps->scratch[1];
     un_suppress_cepstrum(steps, s->noise, cepstrum);
-    un_suppress_smooth(steps, cepstrum, un_suppress_pitch(steps, cepstrum));
-    un_suppress_add_noise(steps, steps->smoothed, s->noise, s->re, s->im, s->removed);
+    un_suppress_smooth(steps, &steps->speech, cepstrum, un_suppress_pitch(steps, cepstrum));
+    un_suppress_add_noise(steps, steps->speech.cepstrum, steps->speech.cepstrum, s->noise, s->re,
+                          s->im, s->removed);
     s->has_acted = true;
 }
 

@@ -33,6 +33,11 @@ static void plan_smoothing(un_suppress_steps *steps) {
     }
 }
 
+void un_speech_smoother_init(un_speech_smoother *smoother, un_arena *arena, size_t stride) {
+    smoother->cepstrum = un_arena_take(arena, stride, sizeof(float));
+    smoother->memory = un_arena_take(arena, stride, sizeof(float));
+}
+
 void un_suppress_steps_init(un_suppress_steps *steps, un_arena *arena, double rate, double depth,
                             un_isa isa) {
     size_t size = un_suppress_frame_size(rate);
@@ -41,8 +46,9 @@ void un_suppress_steps_init(un_suppress_steps *steps, un_arena *arena, double ra
     un_noise_ceiling_init(&steps->ceiling, arena, stft->bins, stft->stride, isa);
     steps->kernels = un_suppress_f32(isa);
     steps->convert = un_convert_f64(isa);
-    float **rows[] = {&steps->noise,        &steps->stuck, &steps->smoothed, &steps->memory,
-                      &steps->usual_memory, &steps->power, &steps->zeros};
+    un_speech_smoother_init(&steps->speech, arena, stft->stride);
+    float **rows[] = {&steps->noise, &steps->stuck, &steps->usual_memory, &steps->power,
+                      &steps->zeros};
     for (size_t r = 0; r < UN_COUNT(rows); r++)
         *rows[r] = un_arena_take(arena, stft->stride, sizeof(float));
     for (size_t r = 0; r < UN_COUNT(steps->scratch); r++)
@@ -56,7 +62,7 @@ void un_suppress_steps_init(un_suppress_steps *steps, un_arena *arena, double ra
 
 void un_suppress_steps_reset(un_suppress_steps *steps) {
     steps->frames_learnt = 0;
-    steps->is_smoothing = false;
+    steps->speech.has_begun = false;
     memset(steps->noise, 0, steps->stft.stride * sizeof(float));
     memset(steps->stuck, 0, steps->stft.stride * sizeof(float));
     un_noise_ceiling_reset(&steps->ceiling);
@@ -101,17 +107,18 @@ size_t un_suppress_pitch(const un_suppress_steps *steps, const float *cepstrum) 
                                      steps->peak_width, LEAST_PEAK);
 }
 
-void un_suppress_smooth(un_suppress_steps *steps, const float *cepstrum, size_t pitch) {
+void un_suppress_smooth(const un_suppress_steps *steps, un_speech_smoother *smoother,
+                        const float *cepstrum, size_t pitch) {
     size_t count = steps->stft.stride;
-    if (!steps->is_smoothing) {
-        memcpy(steps->smoothed, cepstrum, count * sizeof(float));
-        memcpy(steps->memory, steps->usual_memory, count * sizeof(float));
-        steps->is_smoothing = true;
+    if (!smoother->has_begun) {
+        memcpy(smoother->cepstrum, cepstrum, count * sizeof(float));
+        memcpy(smoother->memory, steps->usual_memory, count * sizeof(float));
+        smoother->has_begun = true;
     }
-    steps->kernels->relax(steps->memory, steps->usual_memory, count);
+    steps->kernels->relax(smoother->memory, steps->usual_memory, count);
     for (size_t d = 0; pitch && d <= steps->peak_reach; d++)
-        steps->memory[pitch - d] = steps->memory[pitch + d] = QUICK_MEMORY;
-    steps->kernels->smooth(steps->smoothed, steps->memory, cepstrum, count);
+        smoother->memory[pitch - d] = smoother->memory[pitch + d] = QUICK_MEMORY;
+    steps->kernels->smooth(smoother->cepstrum, smoother->memory, cepstrum, count);
 }
 
 /* A cepstrum is even, so its transform is the real part of that of its first half, doubled. The
@@ -124,9 +131,9 @@ static const float *log_spectrum(un_suppress_steps *steps, const float *a, const
     return steps->scratch[0];
 }
 
-void un_suppress_add_noise(un_suppress_steps *steps, const float *other, const float *noise,
-                           float *re, float *im, float *sum) {
-    steps->kernels->keep_noise(re, im, log_spectrum(steps, steps->smoothed, other), noise,
-                               steps->least_gain, steps->stft.stride);
+void un_suppress_add_noise(un_suppress_steps *steps, const float *one, const float *other,
+                           const float *noise, float *re, float *im, float *sum) {
+    steps->kernels->keep_noise(re, im, log_spectrum(steps, one, other), noise, steps->least_gain,
+                               steps->stft.stride);
     un_stft_synthesise(&steps->stft, re, im, sum);
 }

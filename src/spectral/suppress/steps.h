@@ -18,6 +18,11 @@ enum { UN_SUPPRESS_HIGHEST_RATE = 1000000, UN_SUPPRESS_MOST_DEPTH = 60 };
         .advice = "Lower it for a more natural background; raise it for quieter pauses."           \
     }
 
+typedef struct {
+    float *cepstrum, *memory; /* For each lag. */
+    bool has_begun;           /* Clear it to start afresh. */
+} un_speech_smoother;
+
 /* Spectra and cepstra are arrays of stft.stride floats. */
 typedef struct {
     un_stft stft;
@@ -30,14 +35,15 @@ typedef struct {
     float *noise, *stuck; /* The tracker. */
 
     size_t first_pitch, end_pitch, peak_width, peak_reach; /* In lags. */
-    bool is_smoothing;
-    float *smoothed, *memory, *usual_memory;
+    un_speech_smoother speech;
+    float *usual_memory;
 
     float *power, *zeros, *scratch[2], *folded;
 } un_suppress_steps;
 
 size_t un_suppress_frame_size(double rate);
 
+void un_speech_smoother_init(un_speech_smoother *smoother, un_arena *arena, size_t stride);
 /* The memory must come zeroed. */
 void un_suppress_steps_init(un_suppress_steps *steps, un_arena *arena, double rate, double depth,
                             un_isa isa);
@@ -55,11 +61,11 @@ void un_suppress_track(un_suppress_steps *steps);
 void un_suppress_cepstrum(un_suppress_steps *steps, const float *noise, float *cepstrum);
 /* The lag of the voice's pitch, or 0. */
 size_t un_suppress_pitch(const un_suppress_steps *steps, const float *cepstrum);
-/* Moves steps->smoothed on. Clear steps->is_smoothing to start afresh. */
-void un_suppress_smooth(un_suppress_steps *steps, const float *cepstrum, size_t pitch);
+void un_suppress_smooth(const un_suppress_steps *steps, un_speech_smoother *smoother,
+                        const float *cepstrum, size_t pitch);
 /* Adds the part of a spectrum that is to be removed to a frame of samples. Spoils the spectrum.
- * The speech is taken to be the mean of steps->smoothed and another such cepstrum. */
-void un_suppress_add_noise(un_suppress_steps *steps, const float *other, const float *noise,
-                           float *re, float *im, float *sum);
+ * The speech is taken to be the mean of two smoothed cepstra. */
+void un_suppress_add_noise(un_suppress_steps *steps, const float *one, const float *other,
+                           const float *noise, float *re, float *im, float *sum);
 
 #endif

@@ -9,8 +9,11 @@ typedef struct {
     un_isa isa;
     float *samples; /* At unit level, with a frame of zeros around them. Later, the noise. */
     bool *is_heard; /* For each hop of those. */
+    un_speech_smoother backward;
+    float *later_noise;                /* As the backward sweep saw it, for every few frames. */
+    float *noise, *cepstrum, *forward; /* Rings of the newest frames. */
     /* For each frame: */
-    float *re, *im, *noise, *cepstrum, *forward;
+    float *re, *im;
     uint32_t *pitch;
     bool *has_noise;
 } un_whole_suppressor;
