@@ -1,5 +1,6 @@
 /* The noise tracker follows Gerkmann and Hendriks (2012), and the cepstral smoother Breithaupt,
  * Gerkmann and Martin (2008). */
+#include "base/common.h"
 #include "kernels/suppress.h"
 #include "kernels/vmath.h"
 
@@ -10,6 +11,8 @@ static const float LEAST_EXCESS = 0.003F; /* Of the noise. */
 static const float RELAX_RATE = 0.04F;
 static const float LOG_BIAS = 0.6F; /* The mean of logarithms lies this far below their mean's. */
 static const float HIGHEST_SNR = 1e12F;
+
+enum { TILE = 32 * LANES };
 
 UN_INLINE vec toward(vec from, vec to, vec share) { return vmadd(share, to - from, from); }
 UN_INLINE vec power_at(const float *re, const float *im) { return cpower(cload(re, im)); }
@@ -27,17 +30,26 @@ UN_INLINE vec rough_exp(vec x) {
     return y;
 }
 
-/* Where speech has seemed present for long, the noise has probably risen, and must be let in. */
-static void track_noise(float *noise, float *stuck, const float *frame, size_t count) {
+/* Where speech has seemed present for long, the noise has probably risen, and must be let in.
+ * In one loop, too few vectors would be under way at once to keep the processor busy. */
+static void track_tile(float *noise, float *stuck, const float *frame, size_t count) {
+    vec snr[TILE / LANES], absences[TILE / LANES];
+    for (size_t k = 0; k < count; k += LANES)
+        snr[k / LANES] = SPEECH_SNR / (1 + SPEECH_SNR) * vload(frame + k) / vload(noise + k);
+    for (size_t k = 0; k < count; k += LANES)
+        absences[k / LANES] = (1 + SPEECH_SNR) / (1 + SPEECH_SNR + rough_exp(snr[k / LANES]));
     for (size_t k = 0; k < count; k += LANES) {
-        vec p = vload(frame + k), n = vload(noise + k);
-        vec likelihood = rough_exp(SPEECH_SNR / (1 + SPEECH_SNR) * p / n);
-        vec absence = (1 + SPEECH_SNR) / (1 + SPEECH_SNR + likelihood);
+        vec absence = absences[k / LANES];
         vec presence = toward(vload(stuck + k), 1 - absence, vsplat(STUCK_RATE));
         absence = vmax(absence, vkeep(presence > 1 - LEAST_ABSENCE, vsplat(LEAST_ABSENCE)));
         vstore(stuck + k, presence);
-        vstore(noise + k, toward(n, p, NOISE_RATE * absence));
+        vstore(noise + k, toward(vload(noise + k), vload(frame + k), NOISE_RATE * absence));
     }
+}
+
+static void track_noise(float *noise, float *stuck, const float *frame, size_t count) {
+    for (size_t at = 0; at < count; at += TILE)
+        track_tile(noise + at, stuck + at, frame + at, un_min(TILE, count - at));
 }
 
 static void add(float *out, const float *a, const float *b, size_t count) {
