@@ -104,10 +104,8 @@ static un_status tally_signal(void *context, size_t index, uint32_t worker, un_e
         const side *s = &sc->sides[f];
         for (uint32_t k = 0; k < s->count; k++) {
             if (!may_pair(sc, (uint32_t)index, f, k)) continue;
-            for (size_t at = 0; at < count; at += step)
-                un_score_add(&s->tallies[index * s->count + k], clean + at,
-                             s->rows[s->signals[k]] + at, un_min(step, count - at),
-                             sc->task->machine.isa);
+            un_score_add(&s->tallies[index * s->count + k], clean, s->rows[s->signals[k]], count,
+                         step, sc->task->machine.isa);
         }
     }
     return UN_OK;

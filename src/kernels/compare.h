@@ -13,9 +13,16 @@ typedef struct {
 } un_pair_sums;
 
 typedef struct {
+    double energy, difference;
+} un_segment_sums;
+
+typedef struct {
     /* A gap in either array makes `difference` NaN or infinite. */
     un_pair_sums (*pair)(const double *a, double a_centre, const double *b, double b_centre,
                          size_t count);
+    /* For each segment, of which the last may be short: the sums of a^2 and of (b - a)^2. */
+    void (*segments)(const double *a, const double *b, size_t count, size_t length,
+                     un_segment_sums *out);
     /* Widens range[0] to range[1] until it holds x, which has no gaps. */
     void (*widen)(const double *x, size_t count, double range[2]);
 } un_compare_kernels;

@@ -21,6 +21,22 @@ static un_pair_sums pair(const real *a, real a_centre, const real *b, real b_cen
     return sums;
 }
 
+static void segments(const real *a, const real *b, size_t count, size_t length,
+                     un_segment_sums *out) {
+    for (size_t i = 0; i < count; out++) {
+        size_t end = count - i < length ? count : i + length;
+        vec energy = {0}, difference = {0};
+        for (; i + LANES <= end; i += LANES) {
+            vec x = vload(a + i), error = vload(b + i) - x;
+            energy = vmadd(x, x, energy), difference = vmadd(error, error, difference);
+        }
+        un_segment_sums sums = {vsum(energy), vsum(difference)};
+        for (; i < end; i++)
+            sums.energy += a[i] * a[i], sums.difference += (b[i] - a[i]) * (b[i] - a[i]);
+        *out = sums;
+    }
+}
+
 static void widen(const real *x, size_t count, real range[2]) {
     vec low = vsplat(range[0]), high = vsplat(range[1]);
     size_t i = 0;
@@ -36,4 +52,5 @@ static void widen(const real *x, size_t count, real range[2]) {
     }
 }
 
-const un_compare_kernels UN_TABLE(un_compare) = {.pair = pair, .widen = widen};
+const un_compare_kernels UN_TABLE(un_compare) = {
+    .pair = pair, .segments = segments, .widen = widen};

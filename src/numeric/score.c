@@ -9,6 +9,7 @@ static const double SNR_LIMIT_DB = 300, SI_SDR_LIMIT_DB = 140;
 static const double WORST_SEGMENT_DB = -10, BEST_SEGMENT_DB = 35;
 static const double SEGMENT_SECONDS = 0.02;
 enum { SHORTEST_SEGMENT = 32, LONGEST_SEGMENT = 1 << 16 };
+enum { RUN = 64 }; /* Segments that share a logarithm. The product of their SNRs fits a double. */
 
 size_t un_score_segment_length(double rate) {
     return (size_t)un_clamp(round(rate * SEGMENT_SECONDS), SHORTEST_SEGMENT, LONGEST_SEGMENT);
@@ -54,24 +55,44 @@ static bool is_silent(const double *clean, const double *estimate, size_t count)
     return true;
 }
 
+static void add_run(un_score_tally *tally, const un_compare_kernels *kernels, const double *clean,
+                    const double *estimate, size_t count, size_t length) {
+    const double worst = pow(10, WORST_SEGMENT_DB / 10), best = pow(10, BEST_SEGMENT_DB / 10);
+    un_segment_sums each[RUN], *segment = each;
+    double product = 1;
+    kernels->segments(clean, estimate, count, length, each);
+    for (size_t at = 0; at < count; at += length, segment++) {
+        size_t own = un_min(length, count - at);
+        if (!isfinite(segment->difference)) {
+            un_pair_sums sums;
+            sum_around_gaps(kernels, clean + at, 0, estimate + at, 0, own, &sums);
+            *segment = (un_segment_sums){sums.aa, sums.difference};
+        }
+        if (segment->energy == 0 && is_silent(clean + at, estimate + at, own)) continue;
+        product *= segment->difference > 0
+                       ? un_clamp(segment->energy / segment->difference, worst, best)
+                       : best;
+        tally->segments++;
+    }
+    tally->segment_db += 10 * log10(product);
+}
+
 void un_score_add(un_score_tally *tally, const double *clean, const double *estimate, size_t count,
-                  un_isa isa) {
+                  size_t length, un_isa isa) {
+    const un_compare_kernels *kernels = un_compare_f64(isa);
     for (size_t n = 0; tally->samples == 0 && n < count; n++) {
         if (!isfinite(clean[n]) || !isfinite(estimate[n])) continue;
         tally->clean_centre = clean[n], tally->estimate_centre = estimate[n];
         break;
     }
-    un_pair_sums sums;
-    int64_t used = (int64_t)sum_around_gaps(un_compare_f64(isa), clean, tally->clean_centre,
-                                            estimate, tally->estimate_centre, count, &sums);
-    add_sums(&tally->sums, &sums);
-    tally->samples += used;
-    if (!is_silent(clean, estimate, count)) {
-        double energy = clean_energy(&sums, tally->clean_centre, used);
-        tally->segment_db += sums.difference > 0 ? decibels(energy, sums.difference,
-                                                            WORST_SEGMENT_DB, BEST_SEGMENT_DB)
-                                                 : BEST_SEGMENT_DB;
-        tally->segments++;
+    for (size_t at = 0; at < count; at += RUN * length) {
+        size_t run = un_min(RUN * length, count - at);
+        un_pair_sums sums;
+        tally->samples +=
+            (int64_t)sum_around_gaps(kernels, clean + at, tally->clean_centre, estimate + at,
+                                     tally->estimate_centre, run, &sums);
+        add_sums(&tally->sums, &sums);
+        add_run(tally, kernels, clean + at, estimate + at, run, length);
     }
 }
 
@@ -96,17 +117,12 @@ un_scores un_score_result(const un_score_tally *tally) {
 
 un_scores un_score(const double *clean, const double *estimate, size_t count, double rate) {
     un_score_tally tally = {0};
-    un_isa isa = un_isa_best();
-    size_t length = un_score_segment_length(rate);
-    for (size_t at = 0; at < count; at += length)
-        un_score_add(&tally, clean + at, estimate + at, un_min(length, count - at), isa);
+    un_score_add(&tally, clean, estimate, count, un_score_segment_length(rate), un_isa_best());
     return un_score_result(&tally);
 }
 
 double un_snr_db(const double *clean, const double *estimate, size_t count) {
-    un_score_tally tally = {0};
-    un_score_add(&tally, clean, estimate, count, un_isa_best());
-    return un_score_result(&tally).snr_db;
+    return un_score(clean, estimate, count, 0).snr_db;
 }
 
 double un_noise_reduction_factor(const un_scores *noisy, const un_scores *estimate) {

@@ -23,9 +23,9 @@ typedef struct {
 
 /* 20 ms, but no fewer than 32 samples. `rate` is 0 if unknown. */
 size_t un_score_segment_length(double rate);
-/* Adds one segment. */
+/* Adds segments of `length` samples. Only the signals' last may be short. */
 void un_score_add(un_score_tally *tally, const double *clean, const double *estimate, size_t count,
-                  un_isa isa);
+                  size_t length, un_isa isa);
 un_scores un_score_result(const un_score_tally *tally);
 
 /* For whole arrays. */
