@@ -123,31 +123,56 @@ static void correlate_batch(un_wiener *w) {
     w->filled = 0;
 }
 
-static void take_reference(un_wiener *w, size_t r, double value) {
-    if (!isfinite(value)) value = 0, w->held = w->taps;
-    batch_of(w, r)[w->filled] = value;
+/* Samples that lie in the batch, with the primary in its row, pass one at a time. */
+static void admit_around_gaps(un_wiener *w, size_t count) {
+    for (size_t end = w->filled + count; w->filled < end; w->filled++) {
+        double *signal = w->signals + w->filled, *primary = signal + w->references * BATCH;
+        for (size_t r = 0; r < w->references; r++)
+            if (!isfinite(batch_of(w, r)[w->filled]))
+                batch_of(w, r)[w->filled] = 0, w->held = w->taps;
+        if (w->fitting != (isfinite(*primary) && !w->held)) mark_edge(w);
+        w->held -= w->held > 0;
+        w->samples += w->fitting;
+        for (size_t r = 0; r < w->references; r++)
+            signal[r * BATCH] = w->fitting ? batch_of(w, r)[w->filled] : 0;
+        if (!w->fitting) *primary = 0;
+        if (w->bias) primary[BATCH] = w->fitting;
+    }
 }
 
-/* After the references of the same sample. */
-static void take_primary(un_wiener *w, double value) {
-    if (w->fitting != (isfinite(value) && !w->held)) mark_edge(w);
-    w->held -= w->held > 0;
-    w->samples += w->fitting;
-    double *signal = w->signals + w->filled;
-    for (size_t r = 0; r < w->references; r++, signal += BATCH)
-        *signal = w->fitting ? batch_of(w, r)[w->filled] : 0;
-    *signal = w->fitting ? value : 0;
-    if (w->bias) signal[BATCH] = w->fitting;
-    if (++w->filled == BATCH) correlate_batch(w);
+static bool has_gap(const un_wiener *w, const double *x, size_t count) {
+    return !isfinite(w->system.vector->dot(x, x, count));
+}
+
+static void admit(un_wiener *w, size_t count) {
+    double *signal = w->signals + w->filled, *primary = signal + w->references * BATCH;
+    bool is_plain = w->fitting && !has_gap(w, primary, count);
+    for (size_t r = 0; is_plain && r < w->references; r++) {
+        is_plain = !has_gap(w, batch_of(w, r) + w->filled, count);
+        memcpy(signal + r * BATCH, batch_of(w, r) + w->filled, count * sizeof *signal);
+    }
+    if (is_plain) {
+        for (size_t n = 0; w->bias && n < count; n++) primary[BATCH + n] = 1;
+        w->filled += count, w->samples += count;
+    } else {
+        admit_around_gaps(w, count);
+    }
+    if (w->filled == BATCH) correlate_batch(w);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE_ADD(name, real)                                                                     \
     void name(un_wiener *w, const real *primary, const real *const *references, size_t count) {    \
         uint64_t mode = un_flush_subnormals();                                                     \
-        for (size_t n = 0; n < count; n++) {                                                       \
-            for (size_t r = 0; r < w->references; r++) take_reference(w, r, references[r][n]);     \
-            take_primary(w, primary[n]);                                                           \
+        for (size_t at = 0, piece; at < count; at += piece) {                                      \
+            piece = un_min(count - at, BATCH - w->filled);                                         \
+            for (size_t r = 0; r <= w->references; r++) {                                          \
+                bool is_primary = r == w->references;                                              \
+                const real *from = (is_primary ? primary : references[r]) + at;                    \
+                double *to = (is_primary ? w->signals + r * BATCH : batch_of(w, r)) + w->filled;   \
+                for (size_t n = 0; n < piece; n++) to[n] = from[n];                                \
+            }                                                                                      \
+            admit(w, piece);                                                                       \
         }                                                                                          \
         un_restore_subnormals(mode);                                                               \
     }

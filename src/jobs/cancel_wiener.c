@@ -11,12 +11,20 @@ typedef struct {
     uint32_t first, count; /* The targets of this pass. */
 } pass;
 
+static un_status add_target(void *context, const un_block *block, uint32_t index, un_error *err) {
+    (void)err;
+    const pass *p = context;
+    un_wiener_add_f64(p->wieners[index], block->targets[p->first + index], block->references,
+                      block->frames);
+    return UN_OK;
+}
+
+/* It fails only if the task is stopped, which the scan's next read notices. */
 static void add_block(void *context, const un_block *block, bool *enough) {
     (void)enough;
-    const pass *p = context;
-    for (uint32_t i = 0; i < p->count; i++)
-        un_wiener_add_f64(p->wieners[i], block->targets[p->first + i], block->references,
-                          block->frames);
+    pass *p = context;
+    un_stream_method method = {.process = add_target, .context = p, .parts = p->count};
+    un_process_block(p->run->feed, &method, block, NULL);
 }
 
 static un_status solve(void *context, size_t index, uint32_t worker, un_error *err) {

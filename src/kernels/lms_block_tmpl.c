@@ -35,7 +35,7 @@ typedef struct {
     ptrdiff_t taps, rows, full_rows, line_length, travelled;
     size_t references;
     shape shape;
-    bool normalised, bias;
+    bool normalised, bias, is_fixed;
     real offset;
     real step_scale, loss; /* 1 / a and 1 - a^BLOCK */
 } lms;
@@ -71,6 +71,7 @@ static void *lay_out(un_arena *arena, const un_filter_plan *plan) {
     f->taps = (ptrdiff_t)taps, f->rows = (ptrdiff_t)rows, f->references = plan->references;
     f->full_rows = f->taps - (LANES - 1) * f->rows;
     f->shape = kind, f->normalised = plan->floor != UN_FLOOR_NONE, f->bias = plan->bias;
+    f->is_fixed = plan->step == 0 && plan->leakage == 0;
     f->weights = weights, f->live = live;
     f->lines = kind == LONG ? lines + rows : NULL, f->line_length = (ptrdiff_t)line_length;
     f->window.slots = slots, f->window.length = window_length;
@@ -205,6 +206,16 @@ UN_INLINE void run_blocks(lms *f, shape kind, size_t references, span *s, ptrdif
     }
 }
 
+/* Weights that never move need only the first pass. */
+UN_INLINE void apply_blocks(const lms *f, shape kind, span *s, ptrdiff_t from, ptrdiff_t to) {
+    for (ptrdiff_t t = from / BLOCK * BLOCK; t < to; t += BLOCK) {
+        strip rest;
+        if (kind == LONG) extend_lines(f, s, f->references, t);
+        filter(f, kind, f->references, s, t, &rest);
+        EACH_PART vstore(s->error + t + p * LANES, rest.part[p]);
+    }
+}
+
 /* This way round, a sample that the weights leave alone comes back to the bit. */
 static void undo_growth(const lms *f, span *s, size_t from, size_t to) {
     for (size_t t = from / BLOCK * BLOCK; t < to; t += BLOCK) {
@@ -218,7 +229,9 @@ static void undo_growth(const lms *f, span *s, size_t from, size_t to) {
 
 static void run(void *state, span *s, size_t from, size_t to) {
     lms *f = state;
-    if (f->shape == FEW)
+    if (f->is_fixed)
+        apply_blocks(f, f->shape, s, from, to);
+    else if (f->shape == FEW)
         f->references == 1 ? run_blocks(f, FEW, 1, s, from, to)
                            : run_blocks(f, FEW, f->references, s, from, to);
     else if (f->shape == SHORT)

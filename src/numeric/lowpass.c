@@ -50,13 +50,23 @@ static void convolve(un_lowpass *l) {
     l->filled = 0;
 }
 
-void un_lowpass_process(un_lowpass *l, const double *in, double *out, size_t count) {
+static void take(un_lowpass *l, const double *in, size_t count) {
+    double *to = l->input + 2 * l->half + l->filled, held = l->held;
     for (size_t n = 0; n < count; n++) {
-        if (isnan(l->held) && isfinite(in[n]))
-            for (size_t k = 0; k < l->size; k++) l->input[k] = in[n];
-        if (isfinite(in[n])) l->held = in[n];
-        l->input[2 * l->half + l->filled] = l->held;
-        out[n] = l->output[l->half + l->filled];
-        if (++l->filled == l->hop) convolve(l);
+        if (isfinite(in[n])) {
+            for (size_t k = 0; isnan(held) && k < l->size; k++) l->input[k] = in[n];
+            held = in[n];
+        }
+        to[n] = held;
+    }
+    l->held = held;
+}
+
+void un_lowpass_process(un_lowpass *l, const double *in, double *out, size_t count) {
+    for (size_t at = 0, piece; at < count; at += piece) {
+        piece = un_min(count - at, l->hop - l->filled);
+        take(l, in + at, piece);
+        memcpy(out + at, l->output + l->half + l->filled, piece * sizeof *out);
+        if ((l->filled += piece) == l->hop) convolve(l);
     }
 }
