@@ -8,6 +8,7 @@
 enum { UN_GRAM_TILE = 4 };
 
 typedef struct {
+    size_t lanes;
     /* The Hann-windowed spectra of a frame at `lags` delays, one after the other, by sliding its
      * plain DFT. `plain` and `roots`, which is exp(-2 pi j k / size), each hold real and imaginary
      * parts from bin -1 to bin `stride`. changes[j] is the sample that enters the frame between
@@ -15,7 +16,7 @@ typedef struct {
     void (*slide)(double *out, const double *const plain[2], const double *const roots[2],
                   const double *changes, size_t lags, size_t stride);
     /* gram[i][j] = the sum over k of weights[k] columns[i][k] columns[j][k], for j up to i at
-     * least. `count` is a multiple of UN_GRAM_TILE, and `length` of UN_MAX_LANES. */
+     * least. `count` is a multiple of UN_GRAM_TILE, and `length` of the lanes. */
     void (*gram)(double *gram, const double *columns, const double *weights, size_t count,
                  size_t length, size_t row_length);
 } un_lagged_kernels;

@@ -49,4 +49,4 @@ static void gram(double *out, const double *columns, const double *weights, size
     }
 }
 
-const un_lagged_kernels UN_TABLE(un_lagged) = {.slide = slide, .gram = gram};
+const un_lagged_kernels UN_TABLE(un_lagged) = {.lanes = LANES, .slide = slide, .gram = gram};

@@ -16,7 +16,7 @@ static double *take_doubles(un_arena *arena, size_t count) {
 static size_t equation_count(const un_short_filter *f) { return f->count * (f->count + 1); }
 
 void un_short_init(un_short_filter *f, un_arena *arena, size_t hop, size_t references, un_isa isa) {
-    size_t taps = UN_SHORT_REACH, stride = un_round_up(hop + 1, UN_MAX_LANES);
+    size_t taps = UN_SHORT_REACH, stride = un_round_up(hop + 1, un_lagged_f64(isa)->lanes);
     while (taps > UN_GRAM_TILE && taps * references > MOST_WEIGHTS) taps /= 2;
     *f = (un_short_filter){.hop = hop,
                            .stride = stride,
@@ -31,6 +31,7 @@ void un_short_init(un_short_filter *f, un_arena *arena, size_t hop, size_t refer
     f->weights = take_doubles(arena, f->count);
     f->prior = take_doubles(arena, f->count);
     f->narrowed = take_doubles(arena, f->count);
+    f->gains = take_doubles(arena, f->count);
     f->before = take_doubles(arena, f->count);
     double **equations[] = {&f->kept, &f->fresh, &f->factor, &f->inverse};
     for (size_t i = 0; i < UN_COUNT(equations); i++)
@@ -93,9 +94,10 @@ static void find_residual(un_short_filter *f, const float *rival) {
     if (rival) {
         lagged_spectra(f, rival, 1, f->cell_weights);
         f->vector->add_scaled(f->residual, -1, f->cell_weights, length);
+        return;
     }
-    for (size_t i = 0; !rival && i < f->count; i++)
-        f->vector->add_scaled(f->residual, -f->weights[i], f->columns + i * length, length);
+    for (size_t i = 0; i < f->count; i++) f->gains[i] = -f->weights[i];
+    f->vector->add_combination(f->residual, f->gains, f->count, f->columns, length, length);
 }
 
 /* The floor keeps a lucky cell, or a perfect fit, from taking all the weight. */
@@ -148,9 +150,8 @@ static void invert_factor(un_short_filter *f) {
     for (size_t i = 0; i < n; i++) {
         double *row = f->inverse + i * n, scale = 1 / f->factor[i * n + i];
         row[i] = scale;
-        for (size_t j = 0; j < i; j++)
-            f->vector->add_scaled(row, -scale * f->factor[i * n + j], f->inverse + j * n,
-                                  width_of(f, j));
+        for (size_t j = 0; j < i; j++) f->gains[j] = -scale * f->factor[i * n + j];
+        f->vector->add_combination(row, f->gains, i, f->inverse, n, width_of(f, i));
     }
 }
 
@@ -175,8 +176,8 @@ static double leverage(un_short_filter *f) {
     for (size_t i = 0; i < n; i++) {
         size_t width = width_of(f, i);
         memset(covariance, 0, width * sizeof(double));
-        for (size_t k = i; k < n; k++)
-            f->vector->add_scaled(covariance, f->inverse[k * n + i], f->inverse + k * n, width);
+        for (size_t k = i; k < n; k++) f->gains[k] = f->inverse[k * n + i];
+        f->vector->add_combination(covariance, f->gains + i, n - i, f->inverse + i * n, n, width);
         f->narrowed[i] = covariance[i];
         covariance[i] /= 2;
         trace += 2 * f->vector->dot(covariance, f->fresh + i * n, i + 1);

@@ -19,7 +19,7 @@ typedef struct {
     const un_spectra_kernels *spectra;
     const un_vector_kernels_f64 *vector;
     un_fft fft;
-    double *weights, *prior, *narrowed, *before;
+    double *weights, *prior, *narrowed, *before, *gains;
     /* Normal equations: `count` rows of the matrix, then the right side. */
     double *kept, *fresh;
     double *factor, *inverse;        /* Scratch for solving them. */
