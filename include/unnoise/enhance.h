@@ -39,7 +39,8 @@ UN_API un_status un_enhancer_init(un_enhancer **enhancer, void *memory, size_t b
                                   const un_enhancer_options *options, un_error *err);
 
 /* Any count; `kept` may be `samples`. There is no latency. A constant offset stays with the
- * broadband part, and a gap (NaN) stays a gap. Never allocates or locks. */
+ * broadband part, and a gap (NaN) stays a gap, as digital silence stays silent.
+ * Never allocates or locks. */
 UN_API un_status un_enhancer_process_f64(un_enhancer *enhancer, const double *samples, double *kept,
                                          size_t count, un_error *err);
 

@@ -11,7 +11,7 @@
 #include "base/status.h"
 #include "unnoise/filter.h"
 
-enum { PIECE = 256, MOST_DELAY = 1 << 20, MOST_TAPS = 8192 };
+enum { PIECE = 256, MOST_DELAY = 1 << 20, MOST_TAPS = 8192, SILENT_RUN = 8 };
 /* Speech can be predicted over shorter delays, and a quicker filter follows it too. */
 static const double DELAY_SECONDS = 0.05, TAPS_SECONDS = 0.064, STEP_HZ = 8;
 /* Fewer taps than this rate gives cannot tell a tone from a wave of an ECG. */
@@ -29,6 +29,7 @@ struct un_enhancer {
     un_tone_proof proof;
     float *delayed; /* A ring of `delay` samples. */
     size_t position;
+    size_t zeros; /* How many of the latest samples were 0. */
 };
 
 static const char *const parts[] = {"broadband", "tones", NULL};
@@ -101,26 +102,30 @@ UN_DEFINE_OBJECT(un_enhancer, &kind)
 
 void un_enhancer_reset(un_enhancer *enhancer) {
     un_filter_reset(enhancer->filter);
-    enhancer->centre = enhancer->samples_seen = enhancer->tap_power = 0, enhancer->position = 0;
+    enhancer->centre = enhancer->samples_seen = enhancer->tap_power = 0,
+    enhancer->position = enhancer->zeros = 0;
     enhancer->proof = (un_tone_proof){.step = enhancer->options.step};
     memset(enhancer->delayed, 0, enhancer->options.delay * sizeof *enhancer->delayed);
 }
 
-/* An offset would be the strongest tone of all, and leave the filter no step for the others. */
+/* An offset would be the strongest tone of all, and leave the filter no step for the others.
+ * Digital silence is a gap to the filter. */
 static void centre_and_delay(un_enhancer *e, const double *samples, float *now, float *earlier,
                              size_t count) {
     double memory = CENTRE_STEPS / e->options.step, centre = e->centre, seen = e->samples_seen;
-    size_t position = e->position;
+    size_t position = e->position, zeros = e->zeros;
     for (size_t n = 0; n < count; n++) {
-        if (isfinite(samples[n])) {
+        zeros = samples[n] == 0 ? zeros + 1 : 0;
+        double sample = zeros < SILENT_RUN ? samples[n] : NAN;
+        if (isfinite(sample)) {
             seen += seen < memory;
-            centre += (samples[n] - centre) * (1 / seen);
+            centre += (sample - centre) * (1 / seen);
         }
         earlier[n] = e->delayed[position];
-        e->delayed[position] = now[n] = (float)(samples[n] - centre);
+        e->delayed[position] = now[n] = (float)(sample - centre);
         if (++position == e->options.delay) position = 0;
     }
-    e->centre = centre, e->samples_seen = seen, e->position = position;
+    e->centre = centre, e->samples_seen = seen, e->position = position, e->zeros = zeros;
 }
 
 /* An onset reaches the filter's target before its taps. Fitted to the quiet that they still hold,
@@ -147,7 +152,8 @@ static un_status enhance(un_enhancer *enhancer, const double *samples, double *k
         limit_onsets(enhancer, now, earlier, target, piece);
         if (enhancer->needs_proof) un_tone_proof_hide_drift(&enhancer->proof, earlier, piece);
         UN_TRY(un_filter_process_f32(enhancer->filter, target, &reference, rest, piece, err));
-        for (size_t n = 0; n < piece; n++) tones[n] = (double)target[n] - rest[n];
+        for (size_t n = 0; n < piece; n++)
+            tones[n] = samples[done + n] == 0 && isnan(now[n]) ? 0 : (double)target[n] - rest[n];
         if (enhancer->needs_proof) un_tone_proof_weigh(&enhancer->proof, now, tones, piece);
         for (size_t n = 0; n < piece; n++)
             kept[done + n] =

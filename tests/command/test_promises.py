@@ -102,8 +102,7 @@ def test_digital_silence_in_stereo_makes_no_nan_and_nothing_crosses_over(unnoise
     assert np.isfinite(cleaned).all()
     assert not cleaned[:, 1].any()
     assert np.abs(cleaned[: tenth // 2]).max() < 1e-9
-    running_mean = 0.01 * job.startswith("enhance")
-    assert np.abs(cleaned[6 * tenth : 13 * tenth // 2]).max() < 1e-9 + running_mean
+    assert np.abs(cleaned[6 * tenth : 13 * tenth // 2]).max() < 1e-9
 
 
 @every_job

@@ -10,10 +10,10 @@ static const double LIKE_LINE = 0.1, CLEAR_SHARE = 0.06;
 void un_sidebands_hear(un_sidebands *s, double re, double im, double turns) {
     for (size_t i = 0; i < UN_SLOW_ORDERS; i++) {
         double angle = 2 * UN_PI * turns / (double)(UN_LOWEST_SLOW_ORDER + i);
-        double cosine = cos(angle), sine = sin(angle);
-        for (size_t side = 0; side < 2; side++, sine = -sine) {
-            s->sums[i][side][0] += re * cosine - im * sine;
-            s->sums[i][side][1] += im * cosine + re * sine;
+        double cosine = cos(angle), sines[2] = {sin(angle), -sin(angle)};
+        for (size_t side = 0; side < 2; side++) {
+            s->sums[i][side][0] += re * cosine - im * sines[side];
+            s->sums[i][side][1] += im * cosine + re * sines[side];
         }
     }
     s->energy += re * re + im * im, s->rows++;
