@@ -102,7 +102,7 @@ UN_DEFINE_OBJECT(un_enhancer, &kind)
 
 void un_enhancer_reset(un_enhancer *enhancer) {
     un_filter_reset(enhancer->filter);
-    enhancer->centre = enhancer->samples_seen = enhancer->tap_power = 0,
+    enhancer->centre = enhancer->samples_seen = enhancer->tap_power = 0;
     enhancer->position = enhancer->zeros = 0;
     enhancer->proof = (un_tone_proof){.step = enhancer->options.step};
     memset(enhancer->delayed, 0, enhancer->options.delay * sizeof *enhancer->delayed);

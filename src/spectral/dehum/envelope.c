@@ -84,15 +84,15 @@ static void measure_gain(un_hum_fit *fit, un_hum_bank *bank, const un_phasors *e
     }
 }
 
-/* The higher harmonics of mains hum change little faster than the lowest do. One that seems to has
+/* The higher harmonics of mains hum change no faster than the lowest. If one seems to, there are
  * notes on it. */
 static float widest_for_high_harmonics(const un_hum_fit *fit) {
+    if (!un_hum_is_mains(&fit->plan, fit->frequency)) return INFINITY;
     const un_hum_bank *first = &fit->banks[0];
-    float widest = 0;
+    float widest = ALWAYS_ALLOWED_HZ;
     for (int l = 0; l < LOW_HARMONICS; l++)
         if (first->gain.lane[l] > 0) widest = fmaxf(widest, first->bandwidth.lane[l]);
-    if (!un_hum_is_mains(&fit->plan, fit->frequency)) return INFINITY;
-    return fmaxf(widest, ALWAYS_ALLOWED_HZ);
+    return widest;
 }
 
 /* Leaves in fit->cells[2] what the chosen bandwidths predict. An alias may lie amid the wanted

@@ -173,8 +173,7 @@ static void judge(un_hum_tracker *t) {
         is_clear[i] = harmonic(t, i)->gain > CLEAR_SHARE * best->gain;
     bool is_expected = is_named || un_hum_is_grid_frequency(t->plan, frequency);
     double needed = is_expected ? EXPECTED_SECONDS : OTHER_SECONDS;
-    /* Harmonics without their fundamental may be a machine's, which must have time to claim them.
-     */
+    /* Harmonics without their fundamental may be a machine's, which needs time to claim them. */
     bool may_be_claimed = !is_clear[0] && un_hum_may_be_overtone(t->plan, frequency, 0.5);
     if (seconds < (may_be_claimed ? 2 * OTHER_SECONDS : needed)) return;
     if (best->gain < (is_expected ? EXPECTED_GAIN : OTHER_GAIN) ||
