@@ -138,7 +138,7 @@ static un_status give_verdict(const simulation *s, un_error *err) {
         un_say(verdict,
                "The guard muted the loudspeaker %u time%s, since it made the noise worse. "
                "Check the sign and the delay of the secondary path's model.",
-               trips, trips == 1 ? "" : "s");
+               trips, un_plural(trips));
     else if (attenuation < LITTLE_DB)
         un_say(verdict, "That is little. Random noise can be cancelled only if the secondary path "
                         "is quicker than the primary; more --taps or a longer input may help too.");

@@ -36,6 +36,15 @@ void un_stft_init(un_stft *stft, un_arena *arena, size_t size, size_t hop, un_st
     if (arena->base) write_windows(stft, window);
 }
 
+un_stft un_pool_stft(un_pool *pool, size_t size, size_t hop, un_stft_window window, un_isa isa) {
+    un_stft stft;
+    un_arena arena = {0};
+    un_stft_init(&stft, &arena, size, hop, window, isa);
+    arena = un_pool_arena(pool, &arena);
+    un_stft_init(&stft, &arena, size, hop, window, isa);
+    return stft;
+}
+
 void un_stft_analyse(un_stft *stft, const float *samples, float *re, float *im) {
     stft->vector->multiply(stft->frame, samples, stft->analysis, stft->size);
     un_fft_forward_f32(&stft->fft, stft->frame, re, im);

@@ -24,6 +24,9 @@ typedef struct {
 void un_stft_init(un_stft *stft, un_arena *arena, size_t size, size_t hop, un_stft_window window,
                   un_isa isa);
 
+/* The same in memory of its own. Test the pool afterwards. */
+un_stft un_pool_stft(un_pool *pool, size_t size, size_t hop, un_stft_window window, un_isa isa);
+
 /* On `size` samples. Synthesis adds its frame to `sum`. */
 void un_stft_analyse(un_stft *stft, const float *samples, float *re, float *im);
 void un_stft_synthesise(un_stft *stft, const float *re, const float *im, float *sum);

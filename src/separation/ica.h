@@ -30,7 +30,5 @@ un_status un_find_lag(bool *lags, const un_components *z, double rate, un_pool *
 size_t un_frame_length(double seconds, double rate, size_t frames);
 /* Speech is steady for about this long. */
 #define UN_STEADY_SECONDS 0.064
-/* The mean square of the window. */
-#define UN_HANN_POWER 0.375
 
 #endif

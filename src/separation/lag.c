@@ -77,17 +77,13 @@ un_status un_find_lag(bool *lags, const un_components *z, double rate, un_pool *
     *lags = false;
     if (n < 2 || frames == 0) return UN_OK;
 
-    un_stft stft;
-    un_arena arena = {0};
-    un_stft_init(&stft, &arena, size, size / 2, UN_STFT_HANN, machine->isa);
-    arena = un_pool_arena(pool, &arena);
+    un_stft stft = un_pool_stft(pool, size, size / 2, UN_STFT_HANN, machine->isa);
     float *spectra = un_pool_take(pool, 2 * n * stft.stride, sizeof(float));
     size_t length = 2 * pairs * stft.stride;
     float *sums = un_pool_take(pool, length, sizeof(float));
     float *latest = un_pool_take(pool, length, sizeof(float));
     float *power = un_pool_take(pool, stft.stride, sizeof(float));
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
-    un_stft_init(&stft, &arena, size, size / 2, UN_STFT_HANN, machine->isa);
 
     double agreed = 0, by_chance = 0;
     for (size_t t = 0; t < frames; t++) {

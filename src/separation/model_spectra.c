@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "kernels/ica.h"
 #include "numeric/stft.h"
+#include "numeric/window.h"
 #include "separation/ica.h"
 #include "separation/models.h"
 
@@ -42,10 +43,7 @@ un_status un_spectral_model_init(un_spectral_model *m, const un_components *z, d
     m->period = un_max(m->bin_pairs, UN_TILE_CELLS);
     m->floor = (float)(SILENCE * UN_HANN_POWER * (double)size * CELL_COEFFICIENTS);
 
-    un_stft stft;
-    un_arena arena = {0};
-    un_stft_init(&stft, &arena, size, hop, UN_STFT_HANN, machine->isa);
-    arena = un_pool_arena(pool, &arena);
+    un_stft stft = un_pool_stft(pool, size, hop, UN_STFT_HANN, machine->isa);
     size_t length = un_divide_up(m->cell_count, UN_TILE_CELLS) * UN_TILE;
     size_t sums = n * n + un_max(n * n, 2 * n * m->period);
     float *re = un_pool_take(pool, 2 * stft.stride, sizeof(float));
@@ -54,7 +52,6 @@ un_status un_spectral_model_init(un_spectral_model *m, const un_components *z, d
     m->sums = un_pool_take(pool, sums, sizeof(double));
     un_pass_init(&m->pass, pool, machine, n, length, 3 * n * UN_PITCH * sizeof(float), sums);
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
-    un_stft_init(&stft, &arena, size, hop, UN_STFT_HANN, machine->isa);
 
     for (size_t k = 0; k < n; k++) {
         UN_TRY(un_check_stop(machine, err));

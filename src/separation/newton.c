@@ -4,7 +4,6 @@
  * correlation and so to about 45 dB. */
 #include <math.h>
 
-#include "base/common.h"
 #include "kernels/vector.h"
 #include "separation/ica.h"
 #include "separation/matrix.h"

@@ -1,11 +1,10 @@
 /* Learning a separator: whiten, count the sources, choose a method, and run it. */
 #include "separation/separator.h"
 
-#include <string.h>
-
 #include "base/common.h"
 #include "base/cpu.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "kernels/iva.h"
 #include "kernels/vector.h"
 #include "separation/ica.h"
@@ -72,9 +71,7 @@ const un_option un_separator_table[] = {
 _Static_assert(FIELD(reserved) + sizeof(uint32_t) == sizeof(un_separator_options), "tail padding");
 
 void un_separator_defaults(un_separator_options *options, size_t sizeof_options) {
-    memset(options, 0, sizeof_options);
-    un_options_defaults(un_separator_table, options, sizeof_options);
-    options->size = (uint32_t)sizeof_options;
+    un_options_start(un_separator_table, options, sizeof_options);
 }
 
 typedef struct {
@@ -152,7 +149,7 @@ static un_status choose_method(learner *l, un_error *err) {
     if (o->sources > un_max(found->rank, 1))
         return UN_FAIL(err, UN_EDATA,
                        "%u sources cannot be found in %u independent channel%s; ask for fewer",
-                       o->sources, found->rank, found->rank == 1 ? "" : "s");
+                       o->sources, found->rank, un_plural(found->rank));
     un_components counted = l->z;
     counted.count = un_count_sources(&l->whitening, &l->z);
     found->sources = o->sources ? o->sources : (uint32_t)un_max(counted.count, 1);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "projective/auto/quantile.h"
+#include "numeric/quantile.h"
 #include "projective/auto/spectrum.h"
 
 enum { BINS = UN_COLOUR_BINS, TREND_BINS = 2, FILTER_FRAME = 512, WINDOW = 128, HOP = 16 };
@@ -121,13 +121,9 @@ un_status un_colour_measure(un_colour *colour, const un_record *record, const do
                           .variance = un_record_floats(record, pool),
                           .re = un_pool_take(pool, FILTER_FRAME, sizeof(float)),
                           .im = un_pool_take(pool, FILTER_FRAME, sizeof(float))};
-    un_arena arena = {0};
-    un_stft_init(&colour->stft, &arena, FILTER_FRAME, FILTER_FRAME / 4, UN_STFT_ROOT_HANN,
-                 record->machine->isa);
-    arena = un_pool_arena(pool, &arena);
+    colour->stft =
+        un_pool_stft(pool, FILTER_FRAME, FILTER_FRAME / 4, UN_STFT_ROOT_HANN, record->machine->isa);
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
-    un_stft_init(&colour->stft, &arena, FILTER_FRAME, FILTER_FRAME / 4, UN_STFT_ROOT_HANN,
-                 record->machine->isa);
 
     un_periodograms spectra;
     UN_TRY(

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "numeric/level.h"
+#include "numeric/quantile.h"
 #include "projective/auto/law.h"
 #include "projective/auto/pass.h"
-#include "projective/auto/quantile.h"
 
 enum { ROUNDS = 3, WIDTH = UN_LAW_WIDTH };
 /* In units of the noise's variance. */

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "numeric/quantile.h"
 #include "projective/auto/predict.h"
-#include "projective/auto/quantile.h"
 #include "projective/auto/trains.h"
 
 enum { NEIGHBOURS = 60, SIDE = UN_PREDICT_SIDE, FEWEST = 3, STRETCH = 24 };

@@ -9,7 +9,7 @@
 #include "kernels/curves.h"
 #include "kernels/vector.h"
 #include "numeric/fft.h"
-#include "projective/auto/quantile.h"
+#include "numeric/quantile.h"
 
 enum { MOST_LINES = 96, MOST_MISSES = 4, TUNINGS = 3, OVERSAMPLING = 2 };
 enum { BANDS = 32, NARROWEST_BAND = 48, WIDEST_BAND = 256 }; /* In bins, for the floors. */
@@ -207,10 +207,7 @@ un_status un_fit_lines(const un_record *record, un_lines *lines, un_error *err) 
                 .re = un_pool_take(&pool, size / 2 + 1, sizeof(double)),
                 .im = un_pool_take(&pool, size / 2 + 1, sizeof(double)),
                 .floors = un_pool_take(&pool, size / band, sizeof(double))};
-    un_arena arena = {0};
-    un_fft_init_f64(&f.fft, &arena, size, isa);
-    arena = un_pool_arena(&pool, &arena);
+    f.fft = un_pool_fft_f64(&pool, size, isa);
     if (pool.failed) return un_finish_stage(&pool, UN_OUT_OF_MEMORY(err));
-    un_fft_init_f64(&f.fft, &arena, size, isa);
     return un_finish_stage(&pool, fit(&f, lines, err));
 }

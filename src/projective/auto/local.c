@@ -1,7 +1,6 @@
 /* All the vectors of a neighbourhood share its axes and are corrected together. There is no rank to
  * choose: each axis gets a gain, from how far its scatter stands above that of the noise. */
 #include <math.h>
-#include <string.h>
 
 #include "kernels/group.h"
 #include "projective/auto/pass.h"

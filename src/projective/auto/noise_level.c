@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "numeric/quantile.h"
 #include "projective/auto/predict.h"
-#include "projective/auto/quantile.h"
 #include "projective/auto/smooth.h"
 #include "projective/auto/spectrum.h"
 

@@ -5,7 +5,7 @@
 
 #include "kernels/multiply.h"
 #include "numeric/cholesky.h"
-#include "projective/auto/quantile.h"
+#include "numeric/quantile.h"
 
 enum { SIDE = UN_PREDICT_SIDE, TERMS = 2 * SIDE + 1, COLUMNS = TERMS + 1 };
 enum { CONSTANT = TERMS - 1, TARGET = TERMS }; /* The last two columns of a row. */

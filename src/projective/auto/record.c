@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "numeric/level.h"
-#include "projective/auto/quantile.h"
+#include "numeric/quantile.h"
 
 enum { FLAT_RUN = 32 }; /* So many equal samples are a lead that is off, or digital silence. */
 static const double TAIL = 0.002, WILD = 10; /* In units of the range between the tails. */

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "numeric/fft.h"
+#include "numeric/quantile.h"
 #include "numeric/window.h"
-#include "projective/auto/quantile.h"
 
 enum { HOPS_IN_FRAME = 4, MOST_MISSING_PART = 2 };
 
@@ -23,12 +23,8 @@ un_status un_measure_periodograms(const un_record *record, const double *x, size
         spectra->frames += is_usable(record, start, size);
     spectra->power = un_pool_take(pool, spectra->bins * spectra->frames, sizeof(double));
     double *window = un_pool_take(pool, 4 * size, sizeof *window), energy = 0;
-    un_fft fft;
-    un_arena arena = {0};
-    un_fft_init_f64(&fft, &arena, size, record->machine->isa);
-    arena = un_pool_arena(pool, &arena);
+    un_fft fft = un_pool_fft_f64(pool, size, record->machine->isa);
     if (pool->failed) return UN_OUT_OF_MEMORY(err);
-    un_fft_init_f64(&fft, &arena, size, record->machine->isa);
 
     double *frame = window + size, *re = frame + size, *im = re + size, *column = spectra->power;
     for (size_t j = 0; j < size; j++) {

@@ -1,11 +1,10 @@
 /* The refiner's model as JSON. docs/refine.md describes the format. Whatever a later version adds,
  * it must go on reading version 1. */
-#include <cjson/cJSON.h>
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/cpu.h"
+#include "base/json.h"
 #include "separation/refiner/refiner.h"
 
 static const char FORMAT[] = "unnoise-refiner";
@@ -16,52 +15,43 @@ static bool is_active(const un_refiner *r, size_t place) {
     return place >= r->found.neurons || r->active >> place & 1;
 }
 
-/* Takes `item`, and returns it. Clears *ok if memory has run out. */
-static cJSON *add(cJSON *parent, const char *key, cJSON *item, bool *ok) {
-    if (key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item))
-        return item;
-    cJSON_Delete(item);
-    *ok = false;
-    return NULL;
+static void add_row(cJSON *parent, const char *key, const double *row, size_t count, bool *failed) {
+    un_json_add(parent, key, cJSON_CreateDoubleArray(row, (int)count), failed);
 }
 
-static void add_row(cJSON *parent, const char *key, const double *row, size_t count, bool *ok) {
-    add(parent, key, cJSON_CreateDoubleArray(row, (int)count), ok);
-}
-
-static void add_layers(cJSON *model, const un_refiner *r, bool *ok) {
+static void add_layers(cJSON *model, const un_refiner *r, bool *failed) {
     const un_network *net = &r->net;
     const double *hidden = net->hidden, *output = net->output;
     double row[MOST_FEATURES] = {0};
-    cJSON *active = add(model, "active", cJSON_CreateArray(), ok);
-    cJSON *rows = add(model, "hidden_weights", cJSON_CreateArray(), ok);
+    cJSON *active = un_json_add(model, "active", cJSON_CreateArray(), failed);
+    cJSON *rows = un_json_add(model, "hidden_weights", cJSON_CreateArray(), failed);
     for (size_t place = 0; place < r->found.neurons; place++) {
-        add(active, NULL, cJSON_CreateBool(is_active(r, place)), ok);
-        add_row(rows, NULL, is_active(r, place) ? hidden : row, net->inputs, ok);
+        un_json_add(active, NULL, cJSON_CreateBool(is_active(r, place)), failed);
+        add_row(rows, NULL, is_active(r, place) ? hidden : row, net->inputs, failed);
         if (is_active(r, place)) hidden += net->inputs;
     }
-    rows = add(model, "output_weights", cJSON_CreateArray(), ok);
+    rows = un_json_add(model, "output_weights", cJSON_CreateArray(), failed);
     for (size_t k = 0, count = r->found.neurons + net->inputs; k < net->outputs; k++) {
         for (size_t place = 0; place < count; place++)
             row[place] = is_active(r, place) ? *output++ : 0;
-        add_row(rows, NULL, row, count, ok);
+        add_row(rows, NULL, row, count, failed);
     }
 }
 
 un_status un_refiner_describe(un_refiner *r, un_error *err) {
     size_t inputs = r->found.inputs;
-    bool ok = true;
+    bool failed = false;
     cJSON *model = cJSON_CreateObject();
-    add(model, "format", cJSON_CreateString(FORMAT), &ok);
-    add(model, "version", cJSON_CreateNumber(VERSION), &ok);
-    add_row(model, "mean", r->mean, inputs, &ok);
-    add_row(model, "least", r->least, inputs, &ok);
-    add_row(model, "most", r->most, inputs, &ok);
-    cJSON *rows = add(model, "whitening", cJSON_CreateArray(), &ok);
+    un_json_add(model, "format", cJSON_CreateString(FORMAT), &failed);
+    un_json_add(model, "version", cJSON_CreateNumber(VERSION), &failed);
+    add_row(model, "mean", r->mean, inputs, &failed);
+    add_row(model, "least", r->least, inputs, &failed);
+    add_row(model, "most", r->most, inputs, &failed);
+    cJSON *rows = un_json_add(model, "whitening", cJSON_CreateArray(), &failed);
     for (size_t k = 0; k + 1 < r->net.inputs; k++)
-        add_row(rows, NULL, r->whitening + k * inputs, inputs, &ok);
-    add_layers(model, r, &ok);
-    char *text = ok ? cJSON_Print(model) : NULL;
+        add_row(rows, NULL, r->whitening + k * inputs, inputs, &failed);
+    add_layers(model, r, &failed);
+    char *text = failed ? NULL : cJSON_Print(model);
     r->json = text ? un_pool_copy(&r->pool, text) : NULL;
     cJSON_free(text);
     cJSON_Delete(model);
@@ -72,7 +62,7 @@ un_status un_refiner_describe(un_refiner *r, un_error *err) {
 
 static un_status find_list(const cJSON *model, const char *key, size_t least, size_t most,
                            const cJSON **list, size_t *count, un_error *err) {
-    *list = cJSON_GetObjectItemCaseSensitive(model, key);
+    *list = un_item(model, key);
     if (!cJSON_IsArray(*list)) return DAMAGED(err, "it has no list \"%s\"", key);
     *count = (size_t)cJSON_GetArraySize(*list);
     if (*count >= least && *count <= most) return UN_OK;
@@ -94,8 +84,8 @@ static un_status read_row(const cJSON *list, const char *key, double *row, size_
 }
 
 static un_status read_header(const cJSON *model, un_error *err) {
-    const char *format = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(model, "format"));
-    double version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(model, "version"));
+    const char *format = cJSON_GetStringValue(un_item(model, "format"));
+    double version = un_number(model, "version");
     if (!format || strcmp(format, FORMAT) != 0)
         return UN_FAIL(err, UN_EDATA,
                        "the model was not made by refine train: its \"format\" is not \"%s\"",
@@ -113,9 +103,8 @@ static un_status read_inputs(un_refiner *r, const cJSON *model, size_t *rank, un
     size_t inputs;
     UN_TRY(find_list(model, "mean", 1, UN_REFINER_MAX_CHANNELS, &list, &inputs, err));
     UN_TRY(read_row(list, "mean", r->mean, inputs, err));
-    UN_TRY(
-        read_row(cJSON_GetObjectItemCaseSensitive(model, "least"), "least", r->least, inputs, err));
-    UN_TRY(read_row(cJSON_GetObjectItemCaseSensitive(model, "most"), "most", r->most, inputs, err));
+    UN_TRY(read_row(un_item(model, "least"), "least", r->least, inputs, err));
+    UN_TRY(read_row(un_item(model, "most"), "most", r->most, inputs, err));
     UN_TRY(find_list(model, "whitening", 1, inputs, &list, rank, err));
     double *row = r->whitening;
     for (const cJSON *item = list->child; item; item = item->next, row += inputs)
@@ -176,10 +165,9 @@ un_status un_refiner_load(un_refiner **refiner, const char *json, un_isa isa, un
     un_refiner *r = un_alloc(1, sizeof *r);
     if (!r) return UN_OUT_OF_MEMORY(err);
     r->isa = isa;
-    errno = 0; /* cJSON fails alike for bad text and for lack of memory. */
-    cJSON *model = cJSON_ParseWithOpts(json, NULL, true);
-    un_status status =
-        !model && errno == ENOMEM ? UN_OUT_OF_MEMORY(err) : read_model(r, model, json, err);
+    cJSON *model;
+    un_status status = un_json_parse(json, &model, err);
+    if (status == UN_OK) status = read_model(r, model, json, err);
     cJSON_Delete(model);
     if (status == UN_OK)
         *refiner = r;

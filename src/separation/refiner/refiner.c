@@ -78,9 +78,7 @@ const un_option un_refiner_table[] = {
 _Static_assert(FIELD(backprop_step) + sizeof(double) == sizeof(un_refiner_options), "tail padding");
 
 void un_refiner_defaults(un_refiner_options *options, size_t sizeof_options) {
-    memset(options, 0, sizeof_options);
-    un_options_defaults(un_refiner_table, options, sizeof_options);
-    options->size = (uint32_t)sizeof_options;
+    un_options_start(un_refiner_table, options, sizeof_options);
 }
 
 un_status un_refiner_check(size_t inputs, size_t outputs, const un_refiner_options *o,

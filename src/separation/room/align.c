@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "numeric/assignment.h"
 #include "separation/room/mend.h"
 

@@ -17,14 +17,10 @@ un_status un_filters_apply(const un_filters *filters, const double *const *in, s
                            double *const *out, un_isa isa, un_error *err) {
     size_t stride = filters->stride, hop = filters->size / UN_ROOM_HOPS_PER_FRAME;
     un_pool pool = {0};
-    un_stft stft;
-    un_arena arena = {0};
-    un_stft_init(&stft, &arena, filters->size, hop, UN_STFT_HANN, isa);
-    arena = un_pool_arena(&pool, &arena);
+    un_stft stft = un_pool_stft(&pool, filters->size, hop, UN_STFT_HANN, isa);
     float *spectra = un_pool_take(&pool, filters->inputs, 2 * stride * sizeof(float));
     float *sum = un_pool_take(&pool, 2 * stride, sizeof(float));
     un_status status = pool.failed ? UN_OUT_OF_MEMORY(err) : UN_OK;
-    if (status == UN_OK) un_stft_init(&stft, &arena, filters->size, hop, UN_STFT_HANN, isa);
 
     for (size_t t = 0; status == UN_OK && t < un_stft_frames(&stft, frames); t++) {
         for (size_t i = 0; i < filters->inputs; i++)

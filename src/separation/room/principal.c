@@ -1,11 +1,12 @@
 #include "separation/room/principal.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "numeric/eigen.h"
+#include "numeric/quantile.h"
+#include "numeric/window.h"
 #include "separation/ica.h"
 #include "separation/room/filters.h"
 
@@ -58,15 +59,9 @@ static void find_axes(bin_axes *axes, const un_iva *iva, band_matrix sums, size_
     if (!un_eigen(m, size, axes->values, scratch, iva->machine->isa)) *axes = (bin_axes){0};
 }
 
-static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* What `values` would add up to if all were like the one that `share` of them lie below. */
 static double sum_at_quantile(double *values, size_t count, double share) {
-    qsort(values, count, sizeof *values, ascending);
-    return values[(size_t)(share * (double)count)] * (double)count;
+    return un_take_quantile(values, count, share) * (double)count;
 }
 
 /* Adds each frame's energy outside the bin's first component. */

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "numeric/window.h"
 #include "separation/ica.h"
 #include "separation/room/contrast.h"
 #include "separation/room/principal.h"

@@ -1,6 +1,5 @@
 #include "spectral/dehum/fit.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/common.h"

@@ -8,7 +8,8 @@ static const double FLAT_SECONDS = 0.04; /* Two periods of the mains. */
 static const double CORNER_HZ = 5;       /* Both ways, it takes 2e-4 of a line at 15 Hz. */
 static const double START_SECONDS = 0.1;
 
-size_t un_hum_flat_run(double rate) {
+/* How many equal samples in a row are digital silence or a railed sensor, which hold no hum. */
+static size_t flat_run(double rate) {
     return un_max(LEAST_FLAT_RUN, (size_t)(rate * FLAT_SECONDS));
 }
 
@@ -45,7 +46,7 @@ static void filter_both_ways(const un_hum_plan *plan, double *x, size_t count) {
 
 double un_hum_prepare(const un_hum_plan *plan, const double *samples, size_t count, float *copy,
                       double *work) {
-    mark_unheard(samples, count, un_hum_flat_run(plan->rate), copy);
+    mark_unheard(samples, count, flat_run(plan->rate), copy);
     if (!bridge(samples, copy, count, work)) return 0;
     filter_both_ways(plan, work, count);
     double unit = un_measure_level(work, count, plan->isa).deviation, scale = 1 / unit;

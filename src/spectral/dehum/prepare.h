@@ -4,9 +4,6 @@
 
 #include "spectral/dehum/hum.h"
 
-/* How many equal samples in a row are digital silence or a railed sensor, which hold no hum. */
-size_t un_hum_flat_run(double rate);
-
 /* Writes the samples without their slow drift, at unit level, and with NaN for gaps and flat runs.
  * Returns what 1 stands for, or 0 if nothing is left. `work` holds `count` doubles. */
 double un_hum_prepare(const un_hum_plan *plan, const double *samples, size_t count, float *copy,

@@ -1,4 +1,4 @@
-#include "projective/auto/quantile.h"
+#include "numeric/quantile.h"
 
 #include <math.h>
 

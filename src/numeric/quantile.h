@@ -1,6 +1,6 @@
 /* Order statistics. */
-#ifndef UN_PROJECTIVE_QUANTILE_H
-#define UN_PROJECTIVE_QUANTILE_H
+#ifndef UN_NUMERIC_QUANTILE_H
+#define UN_NUMERIC_QUANTILE_H
 
 #include <stddef.h>
 
