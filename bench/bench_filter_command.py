@@ -1,7 +1,6 @@
 """cancel --method from file to file, beside the textbook program and ffmpeg; and on two threads."""
 
-import os
-import subprocess
+import contextlib
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,35 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from scipy.io import wavfile
+from timing import PROGRAM, Work, command, cpu_clock, race
 
-UNNOISE, TEXTBOOK = Path("build/unnoise").resolve(), Path("build/bench/textbook_command").resolve()
-RATE, ROUNDS = 48000, 5
-Command = list[object]
-
-
-def cpu_seconds(command: Command) -> float:
-    with subprocess.Popen(list(map(str, command))) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {command}")
-    return usage.ru_utime + usage.ru_stime
+TEXTBOOK = Path("build/bench/textbook_command").resolve()
+RATE, ROUNDS = 48000, 7
 
 
-def wall_seconds(command: Command) -> float:
-    start = time.perf_counter()
-    cpu_seconds(command)
-    return time.perf_counter() - start
-
-
-def race(commands: list[Command], measure: Callable[[Command], float], rounds: int = ROUNDS) -> list[float]:
-    """Each command's least time, in milliseconds."""
-    times = []
-    for _ in range(rounds):
-        times.append([])
-        for command in commands:
-            Path("out.wav").unlink(missing_ok=True)
-            times[-1].append(1000 * measure(command))
-    return list(np.min(times, axis=0))
+def milliseconds(entries: list[Work], rounds: int = ROUNDS, clock: Callable[[], float] = cpu_clock) -> list[float]:
+    return [1000 * seconds for seconds in race(entries, rounds, clock, lambda: Path("out.wav").unlink(missing_ok=True))]
 
 
 def write_inputs(seconds: float, channels: int, kind: type) -> None:
@@ -50,23 +28,23 @@ def write_inputs(seconds: float, channels: int, kind: type) -> None:
     wavfile.write("reference.wav", RATE, (scale * noise).astype(kind))
 
 
-def ours(method: str, taps: int, step: float, threads: int) -> Command:
+def ours(method: str, taps: int, step: float, threads: int) -> Work:
     pace = "--forgetting" if method == "rls" else "--step"
     options = ["--method", method, "--taps", taps, pace, step, "--threads", threads, "--quiet"]
-    return [UNNOISE, "cancel", "primary.wav", "reference.wav", "-o", "out.wav", *options]
+    return command(PROGRAM, "cancel", "primary.wav", "reference.wav", "-o", "out.wav", *options)
 
 
-def peers(method: str, taps: int, step: float) -> list[Command]:
+def peers(method: str, taps: int, step: float) -> list[Work]:
     files = ["primary.wav", "reference.wav", "out.wav"]
-    commands: list[Command] = [[TEXTBOOK, compiler, method, taps, step, *files] for compiler in ("gcc", "clang")]
+    commands = [command(TEXTBOOK, compiler, method, taps, step, *files) for compiler in ("gcc", "clang")]
     if method == "nlms":
         graph = ["-filter_complex_threads", 1, "-filter_complex", f"anlms=order={taps}:mu={step}"]
-        commands.append(["ffmpeg", "-nostdin", "-v", "error", "-i", files[1], "-i", files[0], *graph, files[2]])
+        commands.append(command("ffmpeg", "-nostdin", "-v", "error", "-i", files[1], "-i", files[0], *graph, files[2]))
     return commands
 
 
 def file_to_file() -> None:
-    print("\nA minute at 48 kHz from file to file, one thread, CPU time in ms\n")
+    print("A minute at 48 kHz from file to file, one thread, CPU time in ms\n")
     print(
         "| Samples | Method | Taps | unnoise | gcc | clang | ffmpeg anlms | Ratio |\n|---|---|--:|--:|--:|--:|--:|--:|"
     )
@@ -78,7 +56,7 @@ def file_to_file() -> None:
         write_inputs(60, 1, kind)
         for method, taps, step in settings:
             gcc, clang, *ffmpeg = peers(method, taps, step)
-            times = race([ours(method, taps, step, 1), gcc, clang], cpu_seconds) + race(ffmpeg, cpu_seconds, 1)
+            times = milliseconds([ours(method, taps, step, 1), gcc, clang]) + milliseconds(ffmpeg, 1)
             cells = [f"{ms:.0f}" for ms in times] + [""] * (4 - len(times))
             ratio = min(times[1:]) / times[0]
             print(f"| {np.dtype(kind)} | {method} | {taps} | {' | '.join(cells)} | **{ratio:.2f}** |", flush=True)
@@ -89,12 +67,11 @@ def two_threads() -> None:
     print("| Taps | One thread | Two | Ratio |\n|--:|--:|--:|--:|")
     write_inputs(5, 64, np.int16)
     for taps in 8, 64, 512:
-        one, two = race([ours("nlms", taps, 0.01, threads) for threads in (1, 2)], wall_seconds)
+        one, two = milliseconds([ours("nlms", taps, 0.01, threads) for threads in (1, 2)], clock=time.perf_counter)
         print(f"| {taps} | {one:.0f} | {two:.0f} | **{one / two:.2f}** |", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         file_to_file()
         two_threads()

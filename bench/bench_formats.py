@@ -4,8 +4,6 @@ The peers are timed inside this process, without their import. The command is ti
 converts each file to 64-bit floats in a .npy file. All times are CPU times, the least of the rounds.
 """
 
-import resource
-import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -14,31 +12,21 @@ from pathlib import Path
 import numpy as np
 import pyedflib
 import wfdb
+from timing import PROGRAM, Work, command, race
 
 ROUNDS = 2
 CHANNELS = 8
 FILE_BYTES = 100_000_000
-COMMAND = str(Path("build/unnoise").resolve())
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    def used() -> float:
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-    start = used()
-    work()
-    return used() - start
-
-
-def convert(source: Path, output: Path | str, *options: str) -> None:
-    subprocess.run([COMMAND, "convert", "-q", source, "-o", output, *options], check=True)
+def convert(source: Path, output: Path | str, *options: str) -> Work:
+    return command(PROGRAM, "convert", "-q", source, "-o", output, *options)
 
 
 def make_edf(folder: Path) -> Path:
     codes = np.random.default_rng(0).integers(-2000, 2000, (FILE_BYTES // 2 // CHANNELS, CHANNELS), np.int16)
     np.save(folder / "codes.npy", codes)
-    convert(folder / "codes.npy", folder / "in.edf", "--rate", "500")
+    convert(folder / "codes.npy", folder / "in.edf", "--rate", "500")()
     return folder / "in.edf"
 
 
@@ -83,12 +71,8 @@ def main() -> None:
     for name, make, peer, read in CASES:
         with tempfile.TemporaryDirectory() as folder:
             path = make(Path(folder))
-            runs: list[Callable[[], object]] = [
-                partial(read, path),
-                partial(convert, path, "/dev/null", "--format", "npy"),
-                partial(convert, path, Path(folder) / "out.npy"),
-            ]
-            theirs, ours, saved = np.min([[cpu_seconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
+            discard, save = convert(path, "/dev/null", "--format", "npy"), convert(path, Path(folder) / "out.npy")
+            theirs, ours, saved = race([partial(read, path), discard, save], ROUNDS)
         times = " | ".join(f"{seconds:.2f} | {theirs / seconds:.1f}" for seconds in (ours, saved))
         print(f"| {name} | {peer} | {theirs:.2f} | {times} |")
 

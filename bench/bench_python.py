@@ -1,16 +1,13 @@
 """The Python package beside padasip and pyroomacoustics, and what one streaming call costs."""
 
-import sys
-import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import padasip
 import pyroomacoustics
-
-sys.path.insert(0, "build/python")
 import unnoise
+from timing import Work, race
 
 OUR_FRAMES, ROUNDS = 480_000, 5
 PEER_FRAMES = {16: 8000, 64: 4000, 256: 300}  # They take the same time for every sample.
@@ -19,15 +16,8 @@ STEP, FORGETTING, EPSILON = 0.1, 0.9999, 0.001
 Method = Callable[[np.ndarray, np.ndarray], object]
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The least CPU time of one call."""
-    times = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        for _ in range(repeats):
-            work()
-        times.append((time.process_time() - start) / repeats)
-    return min(times)
+def seconds(work: Work, repeats: int = 1) -> float:
+    return race([lambda: [work() for _ in range(repeats)]], ROUNDS)[0] / repeats
 
 
 def run_padasip(method: str, taps: int, primary: np.ndarray, reference: np.ndarray) -> object:
@@ -56,6 +46,11 @@ def compare(method: str, taps: int, primary: np.ndarray, reference: np.ndarray) 
     print(f"| {method} | {taps} | {peers[0]:.0f} | {peers[1]:.0f} | {ours} |", flush=True)
 
 
+def feed(process: Callable[..., object], blocks: list[list[np.ndarray]]) -> None:
+    for block in blocks:
+        process(*block)
+
+
 def main() -> None:
     reference, wanted = np.random.default_rng(7).standard_normal((2, OUR_FRAMES))
     primary = 0.1 * wanted + np.convolve(reference, [0.2, 0.7, -0.4])[:OUR_FRAMES]
@@ -65,18 +60,21 @@ def main() -> None:
         for taps in PEER_FRAMES:
             compare(method, taps, primary, reference)
 
-    print("\n| A call with one sample | Microseconds |\n|---|---|")
-    pair = primary[:1], reference[:1]
-    calls = {
-        "Filter.process": partial(unnoise.Filter().process, *pair),
-        "Filter.process, float32": partial(unnoise.Filter().process, *(x.astype(np.float32) for x in pair)),
-        "Canceller.process": partial(unnoise.Canceller(rate=16000).process, *pair),
-        "Suppressor.process": partial(unnoise.Suppressor(rate=16000).process, pair[0]),
-        "Dehummer.process": partial(unnoise.Dehummer(rate=16000).process, pair[0]),
+    print("\n| Streaming class | A call with one sample, us | In blocks of 4096, ns a sample |\n|---|--:|--:|")
+    pair = primary, reference
+    streams = {
+        "Filter": (unnoise.Filter(), pair),
+        "Filter, float32": (unnoise.Filter(bits=32), [x.astype(np.float32) for x in pair]),
+        "Canceller": (unnoise.Canceller(rate=16000), pair),
+        "Suppressor": (unnoise.Suppressor(rate=16000), pair[:1]),
+        "Dehummer": (unnoise.Dehummer(rate=16000), pair[:1]),
+        "Enhancer": (unnoise.Enhancer(rate=16000), pair[:1]),
     }
-    for name, call in calls.items():
-        print(f"| `{name}` | {1e6 * seconds(call, 10000):.1f} |")
-    print(f"| `convert`, a whole job | {1e6 * seconds(partial(unnoise.convert, pair[0]), 200):.0f} |")
+    for name, (stream, signals) in streams.items():
+        blocks = [[x[at : at + 4096] for x in signals] for at in range(0, OUR_FRAMES, 4096)]
+        bulk = seconds(partial(feed, stream.process, blocks)) / OUR_FRAMES
+        call = seconds(partial(stream.process, *(x[:1] for x in signals)), 10000)
+        print(f"| `{name}` | {1e6 * call:.1f} | {1e9 * bulk:.0f} |")
 
 
 if __name__ == "__main__":

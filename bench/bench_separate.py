@@ -1,22 +1,17 @@
-"""Times and scores separation beside scikit-learn, Picard and pyroomacoustics, and the refiner.
-
-Needs a build with -DUNNOISE_BENCH=ON in build/, and bench/requirements-separate.txt.
-"""
+"""Times and scores separation beside scikit-learn, Picard and pyroomacoustics, and the refiner."""
 
 import ctypes
-import os
 import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import pyroomacoustics as pra
 from picard import picard
 from scipy import optimize, signal
 from sklearn.decomposition import FastICA
+from timing import race
 
 Array = np.ndarray
 RATE = 8000
@@ -46,12 +41,8 @@ def score(images: Array, outputs: Array) -> float:
 
 
 def timed(run: Callable[[], Array], rounds: int) -> tuple[float, Array]:
-    seconds = []
-    for _ in range(rounds):
-        start = time.process_time()
-        result = run()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
+    results = []
+    return race([lambda: results.append(run())], rounds)[0], results[-1]
 
 
 def ours(x: Array, method: int, out: Array) -> Array:

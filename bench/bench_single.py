@@ -6,7 +6,6 @@ The speech is from Debian's asterisk-core-sounds-en-wav.
 import ctypes
 import ctypes.util
 import itertools
-import resource
 import subprocess
 import tempfile
 import warnings
@@ -19,11 +18,11 @@ from numpy.typing import NDArray
 from pystoi import stoi
 from scipy import signal
 from scipy.io import wavfile
+from timing import PROGRAM, Work, command, race
 
 Samples = NDArray[np.float64]
 Cleaner = Callable[[Samples], Samples]
 
-PROGRAM = str(Path("build/unnoise").resolve())
 PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
 FFMPEG = ["ffmpeg", "-v", "error", "-y", "-threads", "1", "-filter_threads", "1", "-i"]
 RATE, SECONDS, LEVEL = 8000, 10, 0.05
@@ -71,7 +70,7 @@ def scores(clean: Samples, out: Samples) -> tuple[float, float]:
 
 def cleaners(folder: Path) -> dict[str, list[Cleaner]]:
     """Each name has all the settings that are tried for it."""
-    ours = partial(through_files, folder, [PROGRAM, "suppress", "-q"])
+    ours = partial(through_files, folder, [str(PROGRAM), "suppress", "-q"])
     afftdn = [
         partial(through_files, folder, FFMPEG, ["-af", f"afftdn=nr={depth}:nf={floor}:tn={track}", "-c:a", "pcm_f32le"])
         for depth, (floor, track) in itertools.product((12, 30), ((-20, 0), (-25, 0), (-30, 0), (-35, 0), (-25, 1)))
@@ -96,17 +95,8 @@ def compare_quality(folder: Path) -> None:
     print("\nSNR in dB / STOI. Each peer has its best setting for each figure.\n")
 
 
-def cpu_seconds(commands: list[list[str | Path]], rounds: int) -> list[float]:
-    least = [np.inf] * len(commands)
-    for _, (index, command) in itertools.product(range(rounds), enumerate(commands)):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(command, check=True)
-        least[index] = min(least[index], sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return least
-
-
-def ours(folder: Path, *arguments: str) -> list[str | Path]:
-    return [PROGRAM, *arguments, folder / "in.wav", "-q", "--threads", "1", "-o", folder / "out.wav"]
+def ours(folder: Path, *arguments: str) -> Work:
+    return command(PROGRAM, *arguments, folder / "in.wav", "-q", "--threads", "1", "-o", folder / "out.wav")
 
 
 def write_pcm(folder: Path, rate: int, samples: Samples) -> None:
@@ -121,7 +111,9 @@ def time_suppress(folder: Path, seconds: int = 300) -> None:
         write_pcm(folder, rate, clean + 0.3 * noise(rng, len(clean), 0.5))
         peer = [*FFMPEG, folder / "in.wav", "-af", "afftdn=nr=20:nf=-35", folder / "out.wav"]
         start_up = [*FFMPEG, folder / "in.wav", "-t", "0.01", folder / "out.wav"]
-        times = cpu_seconds([peer, start_up, ours(folder, "suppress"), ours(folder, "suppress", "--stream")], 2)
+        times = race(
+            [command(*peer), command(*start_up), ours(folder, "suppress"), ours(folder, "suppress", "--stream")], 3
+        )
         theirs, *own = np.array([times[0] - times[1], *times[2:]]) * 1e9 / len(clean)
         print(f"| {rate} | {theirs:.1f} |", *(f"{time:.1f} | {theirs / time:.1f} |" for time in own))
     print("\nWhole commands on 16-bit files, less ffmpeg's start-up.\n")
@@ -143,7 +135,7 @@ def time_dehum(folder: Path) -> None:
     print("| dehum | Times real time | Seconds for an hour | --stream, times real time |\n|---|--:|--:|--:|")
     for name, (rate, samples) in cases.items():
         write_pcm(folder, rate, samples)
-        whole, live = np.array(cpu_seconds([ours(folder, "dehum"), ours(folder, "dehum", "--stream")], 1))
+        whole, live = np.array(race([ours(folder, "dehum"), ours(folder, "dehum", "--stream")], 1))
         seconds = len(samples) / rate
         print(f"| {name} | {seconds / whole:.0f} | {3600 * whole / seconds:.1f} | {seconds / live:.0f} |")
 
