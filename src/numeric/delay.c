@@ -11,6 +11,7 @@
 
 enum { PRIMARY, REFERENCE, FADE_SHARE = 100, PIECE_REACHES = 6, HUMP_SURROUND = 32 };
 static const double CLEAR_PEAK = 10, CLEAR_HUMP = 12; /* In standard deviations. */
+static const double RIVAL_SHARE = 0.25;               /* Of the highest peak's power. */
 
 typedef struct {
     const double *signal[2];
@@ -99,11 +100,20 @@ static bool find_hump(const search *s, double mean, size_t *peak) {
     return beyond_smear && hump > around * (1 + CLEAR_HUMP * sqrt(2 / (double)width));
 }
 
+/* One step or click in each signal makes a peak too, at any lag. A true one near zero is likelier.
+ */
+static void prefer_near_peak(const search *s, double least, size_t *peak) {
+    size_t near = un_min(s->smear, s->reach), nearest = *peak;
+    sum_power(s, s->reach - near, s->reach + near + 1, &nearest);
+    if (power_at(s, nearest) > fmax(least, RIVAL_SHARE * power_at(s, *peak))) *peak = nearest;
+}
+
 static un_delay find_peak(search *s) {
     size_t others = 2 * s->reach, peak = 0;
     whiten_and_correlate(s);
     double mean = sum_power(s, 0, others + 1, &peak);
     mean = (mean - power_at(s, peak)) / (double)others;
+    if (s->smear > 1) prefer_near_peak(s, un_square(CLEAR_PEAK) * mean, &peak);
     bool found = power_at(s, peak) > un_square(CLEAR_PEAK) * mean ||
                  (s->smear > 1 && find_hump(s, mean, &peak));
     return (un_delay){found, found ? (ptrdiff_t)peak - (ptrdiff_t)s->reach : 0};

@@ -1,15 +1,18 @@
 #include "adaptive/canceller/offline.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "adaptive/canceller/load.h"
 #include "adaptive/canceller/selector.h"
 #include "adaptive/canceller/short_filter.h"
+#include "adaptive/canceller/steady.h"
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/status.h"
 
 static const double CHANCE_DROP_DB = 0.03; /* An unrelated reference may seem to gain this much. */
+static const double EVEN = 0.5, HAS_PAUSES = 1; /* See unevenness. */
 
 typedef struct {
     const un_offline_input *input;
@@ -21,6 +24,7 @@ typedef struct {
     un_selector selector;
     float *present, *by_short, *by_long, *blend;
     un_ballot *costs, *beliefs; /* For each block. */
+    size_t steady_taps;         /* If a steady filter has taken the short one's place. */
     const float **blocks;       /* Scratch: a pointer into each reference. */
 } canceller;
 
@@ -102,6 +106,83 @@ static un_status fit_short(canceller *c, double long_cost, const un_machine *mac
     return UN_OK;
 }
 
+static double mean_cost(const canceller *c, int candidate) {
+    double sum = 0;
+    for (size_t b = 0; b < c->recording.blocks; b++) sum += c->costs[b].of[candidate];
+    return sum / (double)c->recording.blocks;
+}
+
+static void handicap(canceller *c, int candidate, double cost) {
+    for (size_t b = 0; b < c->recording.blocks; b++) c->costs[b].of[candidate] += cost;
+}
+
+/* How much the level of what the long filter leaves changes with time. Speech gives about 2. */
+static double unevenness(const canceller *c) {
+    double mean = mean_cost(c, UN_LONG), sum = 0;
+    for (size_t b = 0; b < c->recording.blocks; b++) sum += fabs(c->costs[b].of[UN_LONG] - mean);
+    return sum / (double)c->recording.blocks;
+}
+
+/* What a filter seems to gain from being judged on the samples that it was fitted to. */
+static double optimism(const canceller *c, size_t weights) {
+    return 2 * (double)weights / (double)(c->recording.blocks * c->hop);
+}
+
+static double fine_cost(const canceller *c, un_steady *steady, const float *estimate) {
+    return un_residue_cost(&steady->residue, c->recording.primary, estimate, c->present);
+}
+
+/* The steady filter takes the short one's place if it is better. The short one learns most in
+ * quiet moments, so it wins a tie unless there are none. Returns the winner's fine cost. */
+static double choose_fixed(canceller *c, un_steady *steady, const float *by_steady) {
+    double owed = optimism(c, un_steady_weight_count(steady));
+    double fine_short = fine_cost(c, steady, c->by_short),
+           fine = fine_cost(c, steady, by_steady) + owed;
+    double to_beat = fine_short + mean_cost(c, UN_SHORT);
+    if (unevenness(c) < EVEN) to_beat += 2 * optimism(c, c->short_filter.count);
+    if (!(fine + judge(c, UN_SHORT, by_steady) + owed < to_beat)) {
+        judge(c, UN_SHORT, c->by_short);
+        return fine_short;
+    }
+    memcpy(c->by_short, by_steady, c->recording.blocks * c->hop * sizeof(float));
+    handicap(c, UN_SHORT, owed);
+    c->steady_taps = un_steady_length(steady);
+    return fine;
+}
+
+static un_status fit_steady(canceller *c, un_steady *steady, float *by_steady,
+                            const un_machine *machine, un_error *err) {
+    double fine_long = fine_cost(c, steady, c->by_long);
+    UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
+    double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
+    double freedom = (double)c->passes.tracker.k.taps / (double)c->recording.blocks;
+    handicap(c, UN_LONG,
+             un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
+    return UN_OK;
+}
+
+static float *lay_out_steady(const canceller *c, un_steady *steady, un_arena *arena, un_isa isa) {
+    un_steady_init(steady, arena, c->hop, c->input->reference_count, c->recording.blocks,
+                   c->passes.tracker.lags * c->hop, isa);
+    return take_signal(c, arena);
+}
+
+/* Its memory is taken only now, since most sound has pauses and does not need it. */
+static un_status try_steady(canceller *c, const un_machine *machine, un_error *err) {
+    if (!(unevenness(c) < HAS_PAUSES) || c->input->reference_count > UN_STEADY_MOST_REFERENCES)
+        return UN_OK;
+    un_steady steady;
+    un_pool pool = {0};
+    un_arena arena = {0};
+    lay_out_steady(c, &steady, &arena, machine->isa);
+    arena = un_pool_arena(&pool, &arena);
+    if (pool.failed) return UN_OUT_OF_MEMORY(err);
+    float *by_steady = lay_out_steady(c, &steady, &arena, machine->isa);
+    un_status status = fit_steady(c, &steady, by_steady, machine, err);
+    un_pool_free(&pool);
+    return status;
+}
+
 static void form_beliefs(canceller *c) {
     un_ballot belief = un_first_belief;
     for (size_t b = 0; b < c->recording.blocks; b++)
@@ -113,11 +194,17 @@ static void form_beliefs(canceller *c) {
     }
 }
 
+/* A steady filter of many taps counts as a long one. */
 static un_canceller_findings tally_blocks(const canceller *c) {
     un_selector_tally tally = {0};
     for (size_t b = 0; b < c->recording.blocks; b++)
         un_tally_block(&tally, c->beliefs[b], c->costs[b]);
-    return un_tally_findings(&tally);
+    un_canceller_findings found = un_tally_findings(&tally);
+    found.drift_ppm = c->passes.drift_ppm, found.length = c->passes.tracker.lags * c->hop;
+    if (c->steady_taps <= UN_SHORT_REACH) return found;
+    if (found.short_share > found.long_share) found.drift_ppm = 0, found.length = c->steady_taps;
+    found.long_share += found.short_share, found.short_share = 0;
+    return found;
 }
 
 static void subtract(canceller *c, double unit, double *cleaned) {
@@ -144,13 +231,12 @@ static un_status run(canceller *c, double *cleaned, un_offline_findings *finding
     UN_TRY(un_passes_run(&c->passes, &c->recording, c->by_long, machine, err));
     judge(c, UN_UNTOUCHED, NULL);
     UN_TRY(fit_short(c, judge(c, UN_LONG, c->by_long), machine, err));
+    UN_TRY(try_steady(c, machine, err));
     form_beliefs(c);
     un_canceller_findings found = tally_blocks(c);
     if (!(found.mean_drop_db > CHANCE_DROP_DB)) return UN_OK;
     subtract(c, unit, cleaned);
     findings->filters = found;
-    findings->filters.drift_ppm = c->passes.drift_ppm;
-    findings->filters.length = c->passes.tracker.lags * c->hop;
     return UN_OK;
 }
 
