@@ -21,6 +21,7 @@ void un_live_init(un_live *live, un_arena *arena, size_t hop, size_t references,
     un_live_long_init(&live->long_filter, arena, hop, references, most_lags, isa);
     un_short_init(&live->short_filter, arena, hop, references, isa);
     un_selector_init(&live->selector, arena, hop, isa);
+    un_audit_init(&live->audit, arena, hop, isa);
     live->present = un_arena_take(arena, PRESENT_BLOCKS * hop, sizeof(float));
     live->by_short = un_arena_take(arena, 2 * hop, sizeof(float));
     live->judged = un_arena_take(arena, 2 * hop, sizeof(float));
@@ -35,6 +36,7 @@ static void forget(un_live *live) {
     un_live_long_reset(&live->long_filter);
     un_short_reset(&live->short_filter);
     live->selector.started = false;
+    un_audit_reset(&live->audit);
     live->belief = un_first_belief;
     live->short_lag = 0;
     live->short_rest = 0;
@@ -97,6 +99,7 @@ static double run_filters(un_live *live, const float *primary) {
     if (un_live_long_step(&live->long_filter, live->inlets, live->teaches ? live->present : NULL,
                           live->judged + hop, live->by_long)) {
         un_short_fade(&live->short_filter, 0);
+        un_audit_reset(&live->audit);
         live->short_lag = 0;
     }
     /* Judged after learning, the long filter would win by fitting the wanted signal; judged before,
@@ -150,6 +153,10 @@ static void clean_block(un_live *live, double *block) {
     live->short_lag +=
         LAG_RATE * (fmin(costs.of[UN_SHORT] - costs.of[UN_LONG], LARGEST_LAG) - live->short_lag);
     costs.of[UN_SHORT] += penalty;
+    /* The audit speaks only for the short filter, so no further than that earns anything. */
+    double unearned =
+        un_audit_block(&live->audit, primary, by_short, live->by_long, present, live->short_lag);
+    costs.of[UN_LONG] += fmin(unearned, fmax(0, costs.of[UN_UNTOUCHED] - costs.of[UN_SHORT]));
     costs.of[UN_LONG] -= head_start(live, primary, present);
     live->belief = un_selector_update(&live->selector, live->belief, costs);
     un_tally_block(&live->tally, live->belief, costs);

@@ -2,6 +2,7 @@
 #ifndef UN_CANCELLER_LIVE_H
 #define UN_CANCELLER_LIVE_H
 
+#include "adaptive/canceller/audit.h"
 #include "adaptive/canceller/inlet.h"
 #include "adaptive/canceller/live_long.h"
 #include "adaptive/canceller/selector.h"
@@ -14,6 +15,7 @@ typedef struct {
     un_live_long long_filter;
     un_short_filter short_filter;
     un_selector selector;
+    un_audit audit;
     un_ballot belief;
     un_selector_tally tally;
     double short_lag;    /* By how much the short filter's cost has lately exceeded the long's. */

@@ -7,8 +7,7 @@
 #include "base/common.h"
 #include "numeric/window.h"
 
-static const double FLOOR_SHARE = 1e-6;  /* Of the mean power. */
-static const double MOST_UNEARNED = 0.1; /* Fitting the wanted signal brings no larger lead. */
+static const double FLOOR_SHARE = 1e-6; /* Of the mean power. */
 
 void un_residue_init(un_residue *r, un_arena *arena, size_t length, size_t spare, size_t edge,
                      size_t cell_bins, un_isa isa) {
@@ -58,6 +57,6 @@ double un_residue_cost(un_residue *r, const float *primary, const float *estimat
 }
 
 double un_unearned_lead(double lead, double fine_lead, double freedom) {
-    if (lead > freedom + MOST_UNEARNED || fine_lead > freedom) return 0;
+    if (lead > freedom + UN_MOST_UNEARNED || fine_lead > freedom) return 0;
     return freedom + fmax(lead, 0) + fmax(-fine_lead, 0);
 }

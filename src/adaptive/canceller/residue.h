@@ -10,6 +10,10 @@
 #include "kernels/vector.h"
 #include "numeric/fft.h"
 
+#define UN_MOST_UNEARNED                                                                           \
+    0.1 /* Fitting the wanted signal brings no larger lead in the selector.                        \
+         */
+
 typedef struct {
     size_t length, size, stride; /* Of the stretch, its transform, and a row of bins. */
     size_t cell_bins, cells;
