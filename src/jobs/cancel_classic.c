@@ -95,6 +95,7 @@ un_status un_cancel_classic(un_outlet *outlet, un_cancel_settings *settings, un_
     classic c = {
         .run = {.feed = feed, .method = settings->method, .options = options_from(settings, feed)}};
     UN_TRY(prepare(&c, settings, err));
+    outlet->counts_offset = c.run.options.bias;
     un_stream_method method = {.process = process, .context = &c, .parts = feed->targets};
     un_status status = un_run_stream(outlet, &method, err);
     UN_TRY(status == UN_EDIVERGED ? name_a_stable_step(&c.run, err) : status);

@@ -161,6 +161,12 @@ static double energy(const double sums[2], int64_t samples) {
     return samples ? fmax(0, sums[1] - sums[0] * (sums[0] / (double)samples)) : 0;
 }
 
+static double counted_energy(const un_outlet *outlet, const un_channel_tally *tally,
+                             const double sums[2]) {
+    double count = (double)tally->samples, mean = tally->centre + sums[0] / count;
+    return energy(sums, tally->samples) + (outlet->counts_offset ? count * mean * mean : 0);
+}
+
 un_level un_outlet_input_level(const un_outlet *outlet, uint32_t target) {
     const un_channel_tally *tally = &outlet->tally[target];
     double count = (double)tally->samples;
@@ -171,7 +177,8 @@ un_level un_outlet_input_level(const un_outlet *outlet, uint32_t target) {
 
 double un_outlet_channel_removed_db(const un_outlet *outlet, uint32_t target) {
     const un_channel_tally *tally = &outlet->tally[target];
-    double ratio = energy(tally->before, tally->samples) / energy(tally->after, tally->samples);
+    double ratio =
+        counted_energy(outlet, tally, tally->before) / counted_energy(outlet, tally, tally->after);
     if (!tally->changed || isnan(ratio)) return 0;
     return un_clamp(10 * log10(ratio), -MOST_REMOVED_DB, MOST_REMOVED_DB);
 }

@@ -24,6 +24,7 @@ typedef struct {
     un_channel_tally *tally; /* For each target. */
     int64_t position;        /* Frames written so far. */
     int64_t reference_gaps;
+    bool counts_offset;    /* The method removes offsets, so power is measured about zero. */
     bool is_tallied_ahead; /* See un_outlet_tally. */
     const double **table;  /* Scratch. */
     double **removed;

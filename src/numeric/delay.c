@@ -11,7 +11,7 @@
 
 enum { PRIMARY, REFERENCE, FADE_SHARE = 100, PIECE_REACHES = 6, HUMP_SURROUND = 32 };
 static const double CLEAR_PEAK = 10, CLEAR_HUMP = 12; /* In standard deviations. */
-static const double RIVAL_SHARE = 0.25;               /* Of the highest peak's power. */
+static const double EVENT_SHARE = 0.25;
 
 typedef struct {
     const double *signal[2];
@@ -100,12 +100,26 @@ static bool find_hump(const search *s, double mean, size_t *peak) {
     return beyond_smear && hump > around * (1 + CLEAR_HUMP * sqrt(2 / (double)width));
 }
 
-/* One step or click in each signal makes a peak too, at any lag. A true one near zero is likelier.
- */
+/* Whether one pair of sudden changes makes up much of the correlation at a peak. */
+static bool rests_on_one_event(const search *s, size_t peak) {
+    const double *d = s->signal[PRIMARY], *x = s->signal[REFERENCE];
+    double sum = 0, largest = 0;
+    for (size_t n = 1; n < s->frames[PRIMARY]; n++) {
+        size_t m = s->start + n + s->reach - peak; /* It wraps round if it would be negative. */
+        if (m == 0 || m >= s->frames[REFERENCE]) continue;
+        double product = (d[n] - d[n - 1]) / s->level[PRIMARY].deviation *
+                         ((x[m] - x[m - 1]) / s->level[REFERENCE].deviation);
+        if (isfinite(product)) sum += product, largest = fmax(largest, fabs(product));
+    }
+    return largest > EVENT_SHARE * fabs(sum);
+}
+
+/* An unrelated step or click in each signal makes a peak too, at any lag. */
 static void prefer_near_peak(const search *s, double least, size_t *peak) {
     size_t near = un_min(s->smear, s->reach), nearest = *peak;
     sum_power(s, s->reach - near, s->reach + near + 1, &nearest);
-    if (power_at(s, nearest) > fmax(least, RIVAL_SHARE * power_at(s, *peak))) *peak = nearest;
+    if (nearest != *peak && power_at(s, nearest) > least && rests_on_one_event(s, *peak))
+        *peak = nearest;
 }
 
 static un_delay find_peak(search *s) {

@@ -15,7 +15,8 @@ un_status un_find_delay(const double *primary, const double *reference, size_t f
                         un_isa isa, un_delay *delay, un_error *err);
 
 /* For a primary that starts at frame `start` of a longer reference. It looks at every lag at which
- * the two overlap by a good part, and also finds a peak that is spread over about `smear` lags. */
+ * the two overlap by a good part, and also finds a peak that is spread over about `smear` lags. A
+ * clear peak within `smear` of zero wins over one that rests on a single event. */
 un_status un_find_delay_around(const double *primary, size_t frames, const double *reference,
                                size_t reference_frames, size_t start, size_t smear, un_isa isa,
                                un_delay *delay, un_error *err);

@@ -259,3 +259,12 @@ def test_threads_change_no_bit(unnoise, method):
     one, facts = unnoise.clean("cancel", inputs, *options, "--threads", 1)
     assert np.array_equal(one, unnoise.clean("cancel", inputs, *options, "--threads", 3)[0])
     assert min(channel["removed_db"] for channel in facts["channels"]) > 15
+
+
+@pytest.mark.parametrize("method", ["nlms", "rls"])
+def test_an_offset_that_the_bias_removes_counts_as_removed(unnoise, method):
+    reference = np.random.default_rng(0).standard_normal(4000)
+    primary = 0.3 * reference + 10
+    cleaned, facts = unnoise.clean("cancel", [primary, reference], "--method", method, "--bias")
+    assert facts["removed_db"] == pytest.approx(10 * np.log10(np.sum(primary**2) / np.sum(cleaned**2)))
+    assert "louder" not in facts["verdict"]

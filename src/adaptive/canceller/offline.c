@@ -23,9 +23,9 @@ typedef struct {
     un_short_filter short_filter;
     un_selector selector;
     float *present, *by_short, *by_long, *blend;
-    un_ballot *costs, *beliefs; /* For each block. */
-    size_t steady_taps;         /* If a steady filter has taken the short one's place. */
-    const float **blocks;       /* Scratch: a pointer into each reference. */
+    un_ballot *costs, *offset_costs, *beliefs; /* For each block. */
+    size_t steady_taps;   /* If a steady filter has taken the short one's place. */
+    const float **blocks; /* Scratch: a pointer into each reference. */
 } canceller;
 
 static float *take_signal(const canceller *c, un_arena *arena) {
@@ -48,6 +48,7 @@ static void lay_out(canceller *c, un_arena *arena, un_isa isa) {
     }
     c->recording.teaches = un_arena_take(arena, blocks, sizeof(bool));
     c->costs = un_arena_take(arena, blocks, sizeof *c->costs);
+    c->offset_costs = un_arena_take(arena, blocks, sizeof *c->offset_costs);
     c->beliefs = un_arena_take(arena, blocks, sizeof *c->beliefs);
     c->blend = un_arena_take(arena, hop, sizeof(float));
     c->blocks = un_arena_take(arena, references, sizeof *c->blocks);
@@ -62,9 +63,11 @@ static double judge(canceller *c, int candidate, const float *estimate) {
     if (estimate) left -= vector->dot(estimate, c->present, count);
     float mean = left / vector->dot(c->present, c->present, count);
     double sum = 0;
-    for (size_t b = 0, at = 0; at < count; b++, at += c->hop)
+    for (size_t b = 0, at = 0; at < count; b++, at += c->hop) {
         sum += c->costs[b].of[candidate] = un_selector_cost(
             &c->selector, primary + at, estimate ? estimate + at : NULL, c->present + at, mean);
+        c->offset_costs[b].of[candidate] = c->selector.offset_cost;
+    }
     return sum / (double)c->recording.blocks;
 }
 
@@ -150,12 +153,20 @@ static double choose_fixed(canceller *c, un_steady *steady, const float *by_stea
     return fine;
 }
 
+/* Given any baseline in a reference, the long filter can follow the wanted signal's own. */
+static void deny_baseline(canceller *c) {
+    for (size_t b = 0; b < c->recording.blocks; b++)
+        c->costs[b].of[UN_LONG] +=
+            fmax(0, c->offset_costs[b].of[UN_SHORT] - c->offset_costs[b].of[UN_LONG]);
+}
+
 static un_status fit_steady(canceller *c, un_steady *steady, float *by_steady,
                             const un_machine *machine, un_error *err) {
     double fine_long = fine_cost(c, steady, c->by_long);
     UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
     double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
     double freedom = (double)c->passes.tracker.k.taps / (double)c->recording.blocks;
+    if (fine_lead <= freedom) deny_baseline(c);
     handicap(c, UN_LONG,
              un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
     return UN_OK;

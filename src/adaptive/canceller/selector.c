@@ -41,6 +41,7 @@ double un_selector_cost(un_selector *s, const float *primary, const float *estim
     }
     double unit = mean + 1e-12 * bands[0] + 1e-100, product = 1;
     for (size_t b = 0; b <= BANDS; b++) product *= bands[b] / unit + floor_share;
+    s->offset_cost = log(bands[0] + floor_share * unit) / (BANDS + 1);
     return log(unit) + log(product) / (BANDS + 1);
 }
 

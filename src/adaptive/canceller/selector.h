@@ -17,9 +17,10 @@ typedef struct {
     size_t hop;
     un_stft stft;
     float *residual, *spectrum;
-    float *easing;   /* How much of the last block's blend is left at each sample. */
-    un_ballot blend; /* At the end of the last block. */
-    double loudest;  /* The energy of the primary's loudest recent block. */
+    float *easing;      /* How much of the last block's blend is left at each sample. */
+    un_ballot blend;    /* At the end of the last block. */
+    double loudest;     /* The energy of the primary's loudest recent block. */
+    double offset_cost; /* The part of the last cost that came from the lowest band. */
     bool started;
 } un_selector;
 

@@ -1,0 +1,59 @@
+"""The default canceller under wanted signals that never pause, beside least squares that knows the path's length."""
+
+import numpy as np
+import pytest
+from scipy import linalg, signal
+from signals import snr_db, through, unit
+
+RATE, FRAMES = 250, 15000
+WANTED = {
+    "white": lambda rng: rng.standard_normal(FRAMES),
+    "slow": lambda rng: unit(signal.lfilter([1], [1, -0.99], rng.standard_normal(FRAMES))),
+    "tone": lambda rng: unit(np.sin(0.41 * np.arange(FRAMES))),
+}
+
+
+def scene(kind, taps, references=1, seed=0):
+    rng = np.random.default_rng(seed)
+    heard = signal.lfilter([1], [1, -0.5], rng.standard_normal((references, FRAMES)))
+    paths = rng.standard_normal((references, taps)) * np.exp(-3 * np.arange(taps) / taps)
+    noise = sum(map(through, paths, heard))
+    return WANTED[kind](rng), noise / noise.std(), heard
+
+
+def least_squares(primary, heard, taps):
+    columns = np.hstack([linalg.toeplitz(x, np.zeros(taps)) for x in heard])
+    return primary - columns @ np.linalg.lstsq(columns, primary)[0]
+
+
+@pytest.mark.parametrize("kind", WANTED)
+@pytest.mark.parametrize("references", [1, 2])
+def test_a_file_is_about_as_clean_as_least_squares_or_cleaner(unnoise, kind, references):
+    wanted, noise, heard = scene(kind, 36, references)
+    cleaned, facts = unnoise.clean("cancel", [wanted + noise, *heard], rate=RATE)
+    assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 36)) - 2
+    assert facts["filter"] == "long"
+    assert facts["filter_length_s"] * RATE == pytest.approx(36, abs=8)
+
+
+@pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])
+def test_a_tone_is_not_fitted_in_place_of_the_noise(unnoise, mode):
+    wanted, noise, heard = scene("tone", 3)
+    cleaned, facts = unnoise.clean("cancel", [wanted + noise, *heard], *mode, rate=8000)
+    assert snr_db(wanted[FRAMES // 2 :], cleaned[FRAMES // 2 :]) > 50
+    assert facts["filter"] == "short"
+
+
+@pytest.mark.parametrize("kind", WANTED)
+def test_an_unrelated_reference_changes_nothing(unnoise, kind):
+    wanted, _, heard = scene(kind, 3)
+    assert np.array_equal(unnoise.clean("cancel", [wanted, *heard], rate=RATE)[0], wanted)
+
+
+def test_a_step_in_each_signal_is_not_taken_for_the_delay(unnoise):
+    wanted, _, (heard,) = scene("slow", 3)
+    heard[2000:] += 200
+    wanted[2900:] += 300
+    cleaned, facts = unnoise.clean("cancel", [wanted + 0.5 * heard, heard], rate=RATE)
+    assert facts["delays_samples"] == [0]
+    assert snr_db(wanted - wanted.mean(), cleaned - cleaned.mean()) > 30
