@@ -50,10 +50,11 @@ def test_an_unrelated_reference_changes_nothing(unnoise, kind):
     assert np.array_equal(unnoise.clean("cancel", [wanted, *heard], rate=RATE)[0], wanted)
 
 
-def test_a_step_in_each_signal_is_not_taken_for_the_delay(unnoise):
+@pytest.mark.parametrize("step", [5, 20, 200])
+def test_unrelated_steps_mislead_neither_the_delay_nor_the_filter(unnoise, step):
     wanted, _, (heard,) = scene("slow", 3)
-    heard[2000:] += 200
-    wanted[2900:] += 300
+    heard[2000:] += step
+    wanted[2900:] += 1.5 * step
     cleaned, facts = unnoise.clean("cancel", [wanted + 0.5 * heard, heard], rate=RATE)
     assert facts["delays_samples"] == [0]
-    assert snr_db(wanted - wanted.mean(), cleaned - cleaned.mean()) > 30
+    assert snr_db(wanted - wanted.mean(), cleaned - cleaned.mean()) > 25

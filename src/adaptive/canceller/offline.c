@@ -1,49 +1,25 @@
 #include "adaptive/canceller/offline.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "adaptive/canceller/load.h"
-#include "adaptive/canceller/selector.h"
-#include "adaptive/canceller/short_filter.h"
-#include "adaptive/canceller/steady.h"
+#include "adaptive/canceller/contest.h"
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/status.h"
 
 static const double CHANCE_DROP_DB = 0.03; /* An unrelated reference may seem to gain this much. */
-static const double EVEN = 0.5, HAS_PAUSES = 1; /* See unevenness. */
 
-typedef struct {
-    const un_offline_input *input;
-    size_t hop;
-    un_loader loader;
-    un_recording recording;
-    un_passes passes;
-    un_short_filter short_filter;
-    un_selector selector;
-    float *present, *by_short, *by_long, *blend;
-    un_ballot *costs, *offset_costs, *beliefs; /* For each block. */
-    size_t steady_taps;   /* If a steady filter has taken the short one's place. */
-    const float **blocks; /* Scratch: a pointer into each reference. */
-} canceller;
-
-static float *take_signal(const canceller *c, un_arena *arena) {
-    return un_arena_take_padded(arena, UN_BLOCKS_BEFORE, c->recording.blocks, UN_BLOCKS_AFTER,
-                                c->hop * sizeof(float));
-}
-
-static void lay_out(canceller *c, un_arena *arena, un_isa isa) {
+static void lay_out(un_stretch *c, un_arena *arena, un_isa isa) {
     size_t hop = c->hop, references = c->input->reference_count, blocks = c->recording.blocks;
     un_loader_init(&c->loader, arena, hop, isa);
     un_passes_init(&c->passes, arena, hop, references, blocks, isa);
     un_short_init(&c->short_filter, arena, hop, references, isa);
     un_selector_init(&c->selector, arena, hop, isa);
     float **signals[] = {&c->recording.primary, &c->present, &c->by_short, &c->by_long};
-    for (size_t i = 0; i < UN_COUNT(signals); i++) *signals[i] = take_signal(c, arena);
+    for (size_t i = 0; i < UN_COUNT(signals); i++) *signals[i] = un_stretch_take_signal(c, arena);
     c->recording.references = un_arena_take(arena, references, sizeof(float *));
     for (size_t r = 0; r < references; r++) {
-        float *signal = take_signal(c, arena);
+        float *signal = un_stretch_take_signal(c, arena);
         if (signal) c->recording.references[r] = signal;
     }
     c->recording.teaches = un_arena_take(arena, blocks, sizeof(bool));
@@ -54,25 +30,8 @@ static void lay_out(canceller *c, un_arena *arena, un_isa isa) {
     c->blocks = un_arena_take(arena, references, sizeof *c->blocks);
 }
 
-/* Returns the mean cost. A filter earns nothing for cancelling a constant. */
-static double judge(canceller *c, int candidate, const float *estimate) {
-    const un_vector_kernels_f32 *vector = c->passes.stft.vector;
-    const float *primary = c->recording.primary;
-    size_t count = c->recording.blocks * c->hop;
-    float left = vector->dot(primary, c->present, count);
-    if (estimate) left -= vector->dot(estimate, c->present, count);
-    float mean = left / vector->dot(c->present, c->present, count);
-    double sum = 0;
-    for (size_t b = 0, at = 0; at < count; b++, at += c->hop) {
-        sum += c->costs[b].of[candidate] = un_selector_cost(
-            &c->selector, primary + at, estimate ? estimate + at : NULL, c->present + at, mean);
-        c->offset_costs[b].of[candidate] = c->selector.offset_cost;
-    }
-    return sum / (double)c->recording.blocks;
-}
-
 /* One round of reweighted least squares. Returns how far it moved, as un_short_solve does. */
-static double refit_short(canceller *c, const float *rival) {
+static double refit_short(un_stretch *c, const float *rival) {
     const un_recording *recording = &c->recording;
     un_short_filter *filter = &c->short_filter;
     un_short_fade(filter, 0);
@@ -88,14 +47,14 @@ static double refit_short(canceller *c, const float *rival) {
 }
 
 /* Returns the mean cost. */
-static double apply_short(canceller *c) {
+static double apply_short(un_stretch *c) {
     un_short_apply(&c->short_filter, (const float *const *)c->recording.references,
                    c->recording.blocks * c->hop, c->by_short);
-    return judge(c, UN_SHORT, c->by_short);
+    return un_stretch_judge(c, UN_SHORT, c->by_short);
 }
 
 /* The long filter's residual weights the first round, which is therefore close to the last. */
-static un_status fit_short(canceller *c, double long_cost, const un_machine *machine,
+static un_status fit_short(un_stretch *c, double long_cost, const un_machine *machine,
                            un_error *err) {
     enum { MOST_ROUNDS = 30 };
     const double converged = 0.5, hopeless = 0.3;
@@ -109,92 +68,7 @@ static un_status fit_short(canceller *c, double long_cost, const un_machine *mac
     return UN_OK;
 }
 
-static double mean_cost(const canceller *c, int candidate) {
-    double sum = 0;
-    for (size_t b = 0; b < c->recording.blocks; b++) sum += c->costs[b].of[candidate];
-    return sum / (double)c->recording.blocks;
-}
-
-static void handicap(canceller *c, int candidate, double cost) {
-    for (size_t b = 0; b < c->recording.blocks; b++) c->costs[b].of[candidate] += cost;
-}
-
-/* How much the level of what the long filter leaves changes with time. Speech gives about 2. */
-static double unevenness(const canceller *c) {
-    double mean = mean_cost(c, UN_LONG), sum = 0;
-    for (size_t b = 0; b < c->recording.blocks; b++) sum += fabs(c->costs[b].of[UN_LONG] - mean);
-    return sum / (double)c->recording.blocks;
-}
-
-/* What a filter seems to gain from being judged on the samples that it was fitted to. */
-static double optimism(const canceller *c, size_t weights) {
-    return 2 * (double)weights / (double)(c->recording.blocks * c->hop);
-}
-
-static double fine_cost(const canceller *c, un_steady *steady, const float *estimate) {
-    return un_residue_cost(&steady->residue, c->recording.primary, estimate, c->present);
-}
-
-/* The steady filter takes the short one's place if it is better. The short one learns most in
- * quiet moments, so it wins a tie unless there are none. Returns the winner's fine cost. */
-static double choose_fixed(canceller *c, un_steady *steady, const float *by_steady) {
-    double owed = optimism(c, un_steady_weight_count(steady));
-    double fine_short = fine_cost(c, steady, c->by_short),
-           fine = fine_cost(c, steady, by_steady) + owed;
-    double to_beat = fine_short + mean_cost(c, UN_SHORT);
-    if (unevenness(c) < EVEN) to_beat += 2 * optimism(c, c->short_filter.count);
-    if (!(fine + judge(c, UN_SHORT, by_steady) + owed < to_beat)) {
-        judge(c, UN_SHORT, c->by_short);
-        return fine_short;
-    }
-    memcpy(c->by_short, by_steady, c->recording.blocks * c->hop * sizeof(float));
-    handicap(c, UN_SHORT, owed);
-    c->steady_taps = un_steady_length(steady);
-    return fine;
-}
-
-/* Given any baseline in a reference, the long filter can follow the wanted signal's own. */
-static void deny_baseline(canceller *c) {
-    for (size_t b = 0; b < c->recording.blocks; b++)
-        c->costs[b].of[UN_LONG] +=
-            fmax(0, c->offset_costs[b].of[UN_SHORT] - c->offset_costs[b].of[UN_LONG]);
-}
-
-static un_status fit_steady(canceller *c, un_steady *steady, float *by_steady,
-                            const un_machine *machine, un_error *err) {
-    double fine_long = fine_cost(c, steady, c->by_long);
-    UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
-    double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
-    double freedom = (double)c->passes.tracker.k.taps / (double)c->recording.blocks;
-    if (fine_lead <= freedom) deny_baseline(c);
-    handicap(c, UN_LONG,
-             un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
-    return UN_OK;
-}
-
-static float *lay_out_steady(const canceller *c, un_steady *steady, un_arena *arena, un_isa isa) {
-    un_steady_init(steady, arena, c->hop, c->input->reference_count, c->recording.blocks,
-                   c->passes.tracker.lags * c->hop, isa);
-    return take_signal(c, arena);
-}
-
-/* Its memory is taken only now, since most sound has pauses and does not need it. */
-static un_status try_steady(canceller *c, const un_machine *machine, un_error *err) {
-    if (!(unevenness(c) < HAS_PAUSES) || c->input->reference_count > UN_STEADY_MOST_REFERENCES)
-        return UN_OK;
-    un_steady steady;
-    un_pool pool = {0};
-    un_arena arena = {0};
-    lay_out_steady(c, &steady, &arena, machine->isa);
-    arena = un_pool_arena(&pool, &arena);
-    if (pool.failed) return UN_OUT_OF_MEMORY(err);
-    float *by_steady = lay_out_steady(c, &steady, &arena, machine->isa);
-    un_status status = fit_steady(c, &steady, by_steady, machine, err);
-    un_pool_free(&pool);
-    return status;
-}
-
-static void form_beliefs(canceller *c) {
+static void form_beliefs(un_stretch *c) {
     un_ballot belief = un_first_belief;
     for (size_t b = 0; b < c->recording.blocks; b++)
         c->beliefs[b] = belief = un_selector_update(&c->selector, belief, c->costs[b]);
@@ -206,7 +80,7 @@ static void form_beliefs(canceller *c) {
 }
 
 /* A steady filter of many taps counts as a long one. */
-static un_canceller_findings tally_blocks(const canceller *c) {
+static un_canceller_findings tally_blocks(const un_stretch *c) {
     un_selector_tally tally = {0};
     for (size_t b = 0; b < c->recording.blocks; b++)
         un_tally_block(&tally, c->beliefs[b], c->costs[b]);
@@ -218,14 +92,14 @@ static un_canceller_findings tally_blocks(const canceller *c) {
     return found;
 }
 
-static void subtract(canceller *c, double unit, double *cleaned) {
+static void subtract(un_stretch *c, double unit, double *cleaned) {
     for (size_t b = 0, at = 0; b < c->recording.blocks; b++, at += c->hop)
         if (un_selector_blend(&c->selector, c->beliefs[b], c->recording.primary + at,
                               c->by_short + at, c->by_long + at, c->present + at, c->blend))
             un_subtract_scaled(cleaned + at, unit, c->blend, un_min(c->hop, c->input->frames - at));
 }
 
-static un_status run(canceller *c, double *cleaned, un_offline_findings *findings,
+static un_status run(un_stretch *c, double *cleaned, un_offline_findings *findings,
                      const un_machine *machine, un_error *err) {
     const un_offline_input *input = c->input;
     double unit =
@@ -240,9 +114,9 @@ static un_status run(canceller *c, double *cleaned, un_offline_findings *finding
     if (!(unit > 0) || !any_reference) return UN_OK;
 
     UN_TRY(un_passes_run(&c->passes, &c->recording, c->by_long, machine, err));
-    judge(c, UN_UNTOUCHED, NULL);
-    UN_TRY(fit_short(c, judge(c, UN_LONG, c->by_long), machine, err));
-    UN_TRY(try_steady(c, machine, err));
+    un_stretch_judge(c, UN_UNTOUCHED, NULL);
+    UN_TRY(fit_short(c, un_stretch_judge(c, UN_LONG, c->by_long), machine, err));
+    UN_TRY(un_try_steady(c, machine, err));
     form_beliefs(c);
     un_canceller_findings found = tally_blocks(c);
     if (!(found.mean_drop_db > CHANCE_DROP_DB)) return UN_OK;
@@ -262,7 +136,7 @@ un_status un_cancel_offline(const un_offline_input *input, double *cleaned,
                                     un_canceller_hop(input->rate), machine->isa,
                                     &findings->delays[r], err));
 
-    canceller c = {.input = input, .hop = un_canceller_hop(input->rate)};
+    un_stretch c = {.input = input, .hop = un_canceller_hop(input->rate)};
     c.recording.blocks = un_divide_up(input->frames, c.hop);
     un_pool pool = {0};
     un_arena arena = {0};

@@ -1,0 +1,96 @@
+#include "adaptive/canceller/contest.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "adaptive/canceller/steady.h"
+#include "base/memory.h"
+#include "base/status.h"
+
+static const double EVEN = 0.5, HAS_PAUSES = 1; /* See unevenness. */
+
+static double mean_cost(const un_stretch *c, int candidate) {
+    double sum = 0;
+    for (size_t b = 0; b < c->recording.blocks; b++) sum += c->costs[b].of[candidate];
+    return sum / (double)c->recording.blocks;
+}
+
+static void handicap(un_stretch *c, int candidate, double cost) {
+    for (size_t b = 0; b < c->recording.blocks; b++) c->costs[b].of[candidate] += cost;
+}
+
+/* How much the level of what the long filter leaves changes with time. Speech gives about 2. */
+static double unevenness(const un_stretch *c) {
+    double mean = mean_cost(c, UN_LONG), sum = 0;
+    for (size_t b = 0; b < c->recording.blocks; b++) sum += fabs(c->costs[b].of[UN_LONG] - mean);
+    return sum / (double)c->recording.blocks;
+}
+
+/* What a filter seems to gain from being judged on the samples that it was fitted to. */
+static double optimism(const un_stretch *c, size_t weights) {
+    return 2 * (double)weights / (double)(c->recording.blocks * c->hop);
+}
+
+static double fine_cost(const un_stretch *c, un_steady *steady, const float *estimate) {
+    return un_residue_cost(&steady->residue, c->recording.primary, estimate, c->present);
+}
+
+/* The steady filter takes the short one's place if it is better. The short one learns most in
+ * quiet moments, so it wins a tie unless there are none. Returns the winner's fine cost. */
+static double choose_fixed(un_stretch *c, un_steady *steady, const float *by_steady) {
+    double owed = optimism(c, un_steady_weight_count(steady));
+    double fine_short = fine_cost(c, steady, c->by_short),
+           fine = fine_cost(c, steady, by_steady) + owed;
+    double to_beat = fine_short + mean_cost(c, UN_SHORT);
+    if (unevenness(c) < EVEN) to_beat += 2 * optimism(c, c->short_filter.count);
+    if (!(fine + un_stretch_judge(c, UN_SHORT, by_steady) + owed < to_beat)) {
+        un_stretch_judge(c, UN_SHORT, c->by_short);
+        return fine_short;
+    }
+    memcpy(c->by_short, by_steady, c->recording.blocks * c->hop * sizeof(float));
+    handicap(c, UN_SHORT, owed);
+    c->steady_taps = un_steady_length(steady);
+    return fine;
+}
+
+/* Given any baseline in a reference, the long filter can follow the wanted signal's own. What it
+ * seems to gain there is then a loss. */
+static void deny_baseline(un_stretch *c) {
+    for (size_t b = 0; b < c->recording.blocks; b++)
+        c->costs[b].of[UN_LONG] +=
+            2 * fmax(0, c->offset_costs[b].of[UN_SHORT] - c->offset_costs[b].of[UN_LONG]);
+}
+
+static un_status fit_steady(un_stretch *c, un_steady *steady, float *by_steady,
+                            const un_machine *machine, un_error *err) {
+    double fine_long = fine_cost(c, steady, c->by_long);
+    UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
+    double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
+    double freedom = (double)c->passes.tracker.k.taps / (double)c->recording.blocks;
+    if (fine_lead <= freedom) deny_baseline(c);
+    handicap(c, UN_LONG,
+             un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
+    return UN_OK;
+}
+
+static float *lay_out_steady(const un_stretch *c, un_steady *steady, un_arena *arena, un_isa isa) {
+    un_steady_init(steady, arena, c->hop, c->input->reference_count, c->recording.blocks,
+                   c->passes.tracker.lags * c->hop, isa);
+    return un_stretch_take_signal(c, arena);
+}
+
+/* Its memory is taken only now, since most sound has pauses and does not need it. */
+un_status un_try_steady(un_stretch *c, const un_machine *machine, un_error *err) {
+    if (!(unevenness(c) < HAS_PAUSES) || c->input->reference_count > UN_STEADY_MOST_REFERENCES)
+        return UN_OK;
+    un_steady steady;
+    un_pool pool = {0};
+    un_arena arena = {0};
+    lay_out_steady(c, &steady, &arena, machine->isa);
+    arena = un_pool_arena(&pool, &arena);
+    if (pool.failed) return UN_OUT_OF_MEMORY(err);
+    float *by_steady = lay_out_steady(c, &steady, &arena, machine->isa);
+    un_status status = fit_steady(c, &steady, by_steady, machine, err);
+    un_pool_free(&pool);
+    return status;
+}
