@@ -11,8 +11,9 @@
 
 enum { ROUNDS = 3, CELL_BINS = 16, WEIGHT_RADIUS = 1, EDGE_SHARE = 64, FRAMES_PER_TAP = 16 };
 enum { MOST_TAPS = 4096 }; /* Time grows with its square. */
-/* A tap that fits only chance explains one sample's power, and adds as much error. */
-static const double TAP_COST = 2.5;
+/* A tap that fits only chance explains one sample's power on average, but the best of many lengths
+ * explains more. */
+static const double TAP_COST = 4;
 static const double RIDGE = 1e-6; /* The correlations come from transforms in float. */
 
 void un_steady_init(un_steady *s, un_arena *arena, size_t hop, size_t references, size_t blocks,
