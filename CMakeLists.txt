@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(unnoise VERSION 0.1.0 LANGUAGES C
+project(unnoise VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Removes noise from sound, ECG/EEG and sensor recordings")
 
 option(UNNOISE_TESTS "Build the tests" OFF)
