@@ -27,8 +27,9 @@ static un_status draw_up(const un_object_class *kind, const void *given, bluepri
 }
 
 /* Clearing also maps every page, so that live sound never waits for one. */
-static un_object *build(const un_object_class *kind, const blueprint *plan, void *memory) {
-    memset(memory, 0, plan->bytes);
+static un_object *build(const un_object_class *kind, const blueprint *plan, void *memory,
+                        bool clear) {
+    if (clear) memset(memory, 0, plan->bytes);
     un_arena arena = un_arena_on(memory);
     return kind->lay_out(&arena, plan->options);
 }
@@ -46,18 +47,18 @@ un_status un_object_init(const un_object_class *kind, void **object, void *memor
     if (!memory || bytes < plan.bytes)
         return UN_FAIL(err, UN_ENOMEM, "%zu bytes are needed, but %zu were given", plan.bytes,
                        memory ? bytes : 0);
-    *object = build(kind, &plan, memory);
+    *object = build(kind, &plan, memory, true);
     return UN_OK;
 }
 
 un_status un_object_create(const un_object_class *kind, void **object, const void *options,
-                           un_error *err) {
+                           bool mapped, un_error *err) {
     blueprint plan;
     *object = NULL;
     UN_TRY(draw_up(kind, options, &plan, err));
     void *heap = un_alloc(plan.bytes, 1);
     if (!heap) return UN_OUT_OF_MEMORY(err);
-    un_object *made = build(kind, &plan, heap);
+    un_object *made = build(kind, &plan, heap, mapped);
     made->heap = heap;
     *object = made;
     return UN_OK;

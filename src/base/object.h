@@ -30,11 +30,12 @@ typedef struct {
 } un_object_class;
 
 size_t un_object_bytes(const un_object_class *kind, const void *options); /* 0 if invalid. */
-/* Both leave NULL in *object if they fail. */
+/* Both leave NULL in *object if they fail. Unless `mapped`, a page is mapped when it is first used.
+ */
 un_status un_object_init(const un_object_class *kind, void **object, void *memory, size_t bytes,
                          const void *options, un_error *err);
 un_status un_object_create(const un_object_class *kind, void **object, const void *options,
-                           un_error *err);
+                           bool mapped, un_error *err);
 void un_object_destroy(void *object); /* Accepts NULL. */
 
 /* Defines type_defaults, type_bytes, type_init, type_create and type_destroy. */
@@ -54,7 +55,7 @@ void un_object_destroy(void *object); /* Accepts NULL. */
     }                                                                                              \
     un_status type##_create(type **made, const type##_options *options, un_error *err) {           \
         void *object;                                                                              \
-        un_status status = un_object_create(kind, &object, options, err);                          \
+        un_status status = un_object_create(kind, &object, options, true, err);                    \
         *made = object;                                                                            \
         return status;                                                                             \
     }                                                                                              \

@@ -1,4 +1,5 @@
 /* cancel with no --method: the default canceller, on segments of a file or as a stream. */
+#include "adaptive/canceller/canceller.h"
 #include "adaptive/canceller/frames.h"
 #include "adaptive/canceller/offline.h"
 #include "base/common.h"
@@ -71,7 +72,8 @@ static un_status run_cancellers(un_outlet *outlet, un_canceller **cancellers,
     options.rate = feed->rate;
     options.isa = feed->task->machine.isa;
     for (uint32_t t = 0; t < feed->targets; t++)
-        UN_TRY(un_canceller_create(&cancellers[t], &options, err));
+        UN_TRY((un_feed_is_piped(feed) ? un_canceller_create : un_canceller_create_unmapped)(
+            &cancellers[t], &options, err));
     size_t latency = un_canceller_latency(cancellers[0]);
     un_stream_method method = {
         .process = clean_block, .context = cancellers, .parts = feed->targets, .latency = latency};

@@ -1,5 +1,5 @@
 /* The public streaming object: options, memory, and turning calls of any length into blocks. */
-#include "unnoise/canceller.h"
+#include "adaptive/canceller/canceller.h"
 
 #include <string.h>
 
@@ -58,6 +58,14 @@ static const un_object_class kind = {.table = option_table,
                                      .isa_offset = offsetof(un_canceller_options, isa),
                                      .lay_out = lay_out};
 UN_DEFINE_OBJECT(un_canceller, &kind)
+
+un_status un_canceller_create_unmapped(un_canceller **canceller,
+                                       const un_canceller_options *options, un_error *err) {
+    void *object;
+    un_status status = un_object_create(&kind, &object, options, false, err);
+    *canceller = object;
+    return status;
+}
 
 void un_canceller_reset(un_canceller *canceller) {
     un_live_reset(&canceller->live);
