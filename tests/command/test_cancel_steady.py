@@ -23,7 +23,8 @@ def scene(kind, taps, references=1, seed=0):
 
 def least_squares(primary, heard, taps):
     columns = np.hstack([linalg.toeplitz(x, np.zeros(taps)) for x in heard])
-    return primary - columns @ np.linalg.lstsq(columns, primary)[0]
+    present = np.isfinite(primary)
+    return primary - columns @ np.linalg.lstsq(columns[present], primary[present])[0]
 
 
 @pytest.mark.parametrize("kind", WANTED)
@@ -34,6 +35,22 @@ def test_a_file_is_about_as_clean_as_least_squares_or_cleaner(unnoise, kind, ref
     assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 36)) - 2
     assert facts["filter"] == "long"
     assert facts["filter_length_s"] * RATE == pytest.approx(36, abs=8)
+
+
+@pytest.mark.parametrize("kind", WANTED)
+@pytest.mark.parametrize(
+    "missing",
+    [slice(5000, 5100), slice(1000, 10000), slice(0, None, 5)],
+    ids=["brief", "most", "scattered"],
+)
+def test_gaps_cost_no_more_than_they_cost_least_squares(unnoise, kind, missing):
+    wanted, noise, heard = scene(kind, 36)
+    primary = wanted + noise
+    primary[missing] = np.nan
+    kept = np.isfinite(primary)
+    cleaned, _ = unnoise.clean("cancel", [primary, *heard], rate=RATE)
+    best = least_squares(primary, heard, 36)
+    assert snr_db(wanted[kept], cleaned[kept]) > snr_db(wanted[kept], best[kept]) - 2
 
 
 @pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])

@@ -9,10 +9,20 @@
 
 static const double EVEN = 0.5, HAS_PAUSES = 1; /* See unevenness. */
 
+/* A gap or a mute is no pause in the wanted signal, though it costs next to nothing. */
+static void find_heard_blocks(un_stretch *c) {
+    for (size_t b = 0; b < c->recording.blocks; b++) {
+        const float *frame = c->present + b * c->hop - c->hop;
+        c->is_heard[b] = c->passes.stft.vector->dot(frame, frame, 2 * c->hop) > (float)c->hop;
+        c->heard_blocks += c->is_heard[b];
+    }
+}
+
 static double mean_cost(const un_stretch *c, int candidate) {
     double sum = 0;
-    for (size_t b = 0; b < c->recording.blocks; b++) sum += c->costs[b].of[candidate];
-    return sum / (double)c->recording.blocks;
+    for (size_t b = 0; b < c->recording.blocks; b++)
+        if (c->is_heard[b]) sum += c->costs[b].of[candidate];
+    return sum / (double)c->heard_blocks;
 }
 
 static void handicap(un_stretch *c, int candidate, double cost) {
@@ -22,13 +32,14 @@ static void handicap(un_stretch *c, int candidate, double cost) {
 /* How much the level of what the long filter leaves changes with time. Speech gives about 2. */
 static double unevenness(const un_stretch *c) {
     double mean = mean_cost(c, UN_LONG), sum = 0;
-    for (size_t b = 0; b < c->recording.blocks; b++) sum += fabs(c->costs[b].of[UN_LONG] - mean);
-    return sum / (double)c->recording.blocks;
+    for (size_t b = 0; b < c->recording.blocks; b++)
+        if (c->is_heard[b]) sum += fabs(c->costs[b].of[UN_LONG] - mean);
+    return sum / (double)c->heard_blocks;
 }
 
 /* What a filter seems to gain from being judged on the samples that it was fitted to. */
 static double optimism(const un_stretch *c, size_t weights) {
-    return 2 * (double)weights / (double)(c->recording.blocks * c->hop);
+    return 2 * (double)weights / (double)(c->heard_blocks * c->hop);
 }
 
 static double fine_cost(const un_stretch *c, un_steady *steady, const float *estimate) {
@@ -43,7 +54,8 @@ static double choose_fixed(un_stretch *c, un_steady *steady, const float *by_ste
            fine = fine_cost(c, steady, by_steady) + owed;
     double to_beat = fine_short + mean_cost(c, UN_SHORT);
     if (unevenness(c) < EVEN) to_beat += 2 * optimism(c, c->short_filter.count);
-    if (!(fine + un_stretch_judge(c, UN_SHORT, by_steady) + owed < to_beat)) {
+    un_stretch_judge(c, UN_SHORT, by_steady);
+    if (!(fine + mean_cost(c, UN_SHORT) + owed < to_beat)) {
         un_stretch_judge(c, UN_SHORT, c->by_short);
         return fine_short;
     }
@@ -66,7 +78,7 @@ static un_status fit_steady(un_stretch *c, un_steady *steady, float *by_steady,
     double fine_long = fine_cost(c, steady, c->by_long);
     UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
     double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
-    double freedom = (double)c->passes.tracker.k.taps / (double)c->recording.blocks;
+    double freedom = (double)c->passes.tracker.k.taps / (double)c->heard_blocks;
     if (fine_lead <= freedom) deny_baseline(c);
     handicap(c, UN_LONG,
              un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
@@ -81,8 +93,9 @@ static float *lay_out_steady(const un_stretch *c, un_steady *steady, un_arena *a
 
 /* Its memory is taken only now, since most sound has pauses and does not need it. */
 un_status un_try_steady(un_stretch *c, const un_machine *machine, un_error *err) {
-    if (!(unevenness(c) < HAS_PAUSES) || c->input->reference_count > UN_STEADY_MOST_REFERENCES)
-        return UN_OK;
+    if (c->input->reference_count > UN_STEADY_MOST_REFERENCES) return UN_OK;
+    find_heard_blocks(c);
+    if (c->heard_blocks == 0 || !(unevenness(c) < HAS_PAUSES)) return UN_OK;
     un_steady steady;
     un_pool pool = {0};
     un_arena arena = {0};

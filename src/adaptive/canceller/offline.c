@@ -23,6 +23,7 @@ static void lay_out(un_stretch *c, un_arena *arena, un_isa isa) {
         if (signal) c->recording.references[r] = signal;
     }
     c->recording.teaches = un_arena_take(arena, blocks, sizeof(bool));
+    c->is_heard = un_arena_take(arena, blocks, sizeof(bool));
     c->costs = un_arena_take(arena, blocks, sizeof *c->costs);
     c->offset_costs = un_arena_take(arena, blocks, sizeof *c->offset_costs);
     c->beliefs = un_arena_take(arena, blocks, sizeof *c->beliefs);

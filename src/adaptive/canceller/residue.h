@@ -10,9 +10,8 @@
 #include "kernels/vector.h"
 #include "numeric/fft.h"
 
-#define UN_MOST_UNEARNED                                                                           \
-    0.1 /* Fitting the wanted signal brings no larger lead in the selector.                        \
-         */
+/* Fitting the wanted signal brings no larger lead in the selector. */
+#define UN_MOST_UNEARNED 0.1
 
 typedef struct {
     size_t length, size, stride; /* Of the stretch, its transform, and a row of bins. */

@@ -2,6 +2,7 @@
  * exact, so each round fits again what the last has left. */
 #include "adaptive/canceller/steady.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -29,6 +30,7 @@ void un_steady_init(un_steady *s, un_arena *arena, size_t hop, size_t references
                     CELL_BINS, isa);
     size_t stride = s->residue.stride;
     s->taps = un_arena_take(arena, references, sizeof *s->taps);
+    s->shares = un_arena_take(arena, references, sizeof *s->shares);
     s->x = un_take_spectra(arena, references, stride);
     s->responses = un_take_spectra(arena, references, stride);
     s->product = un_take_spectra(arena, 1, stride);
@@ -71,6 +73,16 @@ static void transform_reference(un_steady *s, const float *reference, float *spe
     forward(s, spectrum);
 }
 
+/* Gaps in the primary take from the cross-correlation, so the reference's own must lose as much.
+ * Too small a share would overshoot. */
+static float share_heard(un_steady *s, const float *reference, const float *present) {
+    un_residue *r = &s->residue;
+    r->vector->multiply(r->signal, reference, present, r->length);
+    float heard = r->vector->dot(r->signal, r->signal, r->length);
+    return fmaxf(s->present / (float)r->length,
+                 heard / r->vector->dot(reference, reference, r->length));
+}
+
 /* Scaled so that the weighted residue has unit power in each sample. */
 static void weigh_frequencies(un_steady *s) {
     const un_residue *r = &s->residue;
@@ -78,7 +90,7 @@ static void weigh_frequencies(un_steady *s) {
         size_t first = c - un_min(c, WEIGHT_RADIUS), end = un_min(r->cells, c + WEIGHT_RADIUS + 1);
         float power = 0;
         for (size_t near = first; near < end; near++) power += r->power[near];
-        float weight = (float)((end - first) * CELL_BINS * r->length) / power;
+        float weight = (float)((end - first) * CELL_BINS) * s->present / power;
         size_t last = c + 1 < r->cells ? (c + 1) * CELL_BINS - 1 : r->size / 2;
         for (size_t k = c * CELL_BINS; k <= last; k++) s->weights[k] = weight;
     }
@@ -88,13 +100,14 @@ static void read_correlation(un_steady *s, double *lags) {
     s->residue.vector->to_double(lags, inverse(s, s->product), s->most_taps);
 }
 
-static void correlate(un_steady *s, const float *x) {
+static void correlate(un_steady *s, const float *x, float share) {
     const un_residue *r = &s->residue;
     float *re = s->product, *im = re + r->stride;
     memset(im, 0, r->stride * sizeof *im);
     r->spectra->power(re, x, NULL, r->stride);
     r->vector->multiply(re, re, s->weights, r->stride);
     read_correlation(s, s->own);
+    for (size_t k = 0; k < s->most_taps; k++) s->own[k] *= share;
     s->own[0] *= 1 + RIDGE;
     r->spectra->correlate(s->product, 0, r->spectrum, x, r->stride);
     r->vector->multiply(re, re, s->weights, r->stride);
@@ -131,10 +144,11 @@ static size_t solve(un_steady *s, float *response) {
 static void refit(un_steady *s, size_t reference) {
     un_residue *r = &s->residue;
     float *x = spectrum_of(s, s->x, reference), *response = spectrum_of(s, s->responses, reference);
-    r->spectra->multiply_add(r->spectrum, 1, x, response, r->stride);
-    correlate(s, x);
+    float share = s->shares[reference];
+    r->spectra->multiply_add(r->spectrum, share, x, response, r->stride);
+    correlate(s, x, share);
     s->taps[reference] = solve(s, response);
-    r->spectra->multiply_add(r->spectrum, -1, x, response, r->stride);
+    r->spectra->multiply_add(r->spectrum, -share, x, response, r->stride);
 }
 
 static void apply(un_steady *s, float *estimate) {
@@ -148,9 +162,12 @@ static void apply(un_steady *s, float *estimate) {
 
 un_status un_steady_fit(un_steady *s, const un_recording *recording, const float *present,
                         float *estimate, const un_machine *machine, un_error *err) {
+    s->present = s->residue.vector->dot(present, present, s->residue.length);
     weigh_frequencies(s);
-    for (size_t i = 0; i < s->references; i++)
+    for (size_t i = 0; i < s->references; i++) {
+        s->shares[i] = share_heard(s, recording->references[i], present);
         transform_reference(s, recording->references[i], spectrum_of(s, s->x, i));
+    }
     for (int round = 0; round < ROUNDS; round++) {
         un_residue_cost(&s->residue, recording->primary, round ? estimate : NULL, present);
         if (round) weigh_frequencies(s);

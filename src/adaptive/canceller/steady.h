@@ -15,6 +15,8 @@ typedef struct {
     size_t references, lead, most_taps; /* The first `lead` taps look ahead. */
     size_t margin; /* Over which a reference fades, beyond the samples that the taps reach. */
     size_t *taps;  /* For each reference, how many are in use. */
+    float present; /* How many samples of the primary are. */
+    float *shares; /* For each reference, how much of it lies beside those. */
     float *x, *responses;     /* A spectrum for each reference. */
     float *weights, *product; /* A row and a spectrum. */
     double *own, *cross, *reversed, *solution, *work;

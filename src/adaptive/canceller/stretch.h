@@ -17,6 +17,8 @@ typedef struct {
     un_selector selector;
     float *present, *by_short, *by_long, *blend;
     un_ballot *costs, *offset_costs, *beliefs; /* For each block. */
+    bool *is_heard; /* For each block: most of the frame that it ends is present. */
+    size_t heard_blocks;
     size_t steady_taps;   /* If a steady filter has taken the short one's place. */
     const float **blocks; /* Scratch: a pointer into each reference. */
 } un_stretch;
