@@ -53,6 +53,14 @@ def test_gaps_cost_no_more_than_they_cost_least_squares(unnoise, kind, missing):
     assert snr_db(wanted[kept], cleaned[kept]) > snr_db(wanted[kept], best[kept]) - 2
 
 
+@pytest.mark.parametrize("kind", WANTED)
+def test_references_may_hear_each_other(unnoise, kind):
+    wanted, noise, heard = scene(kind, 24, 2)
+    heard[1] += heard[0]
+    cleaned, _ = unnoise.clean("cancel", [wanted + noise, *heard], rate=RATE)
+    assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 24)) - 2
+
+
 @pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])
 def test_a_tone_is_not_fitted_in_place_of_the_noise(unnoise, mode):
     wanted, noise, heard = scene("tone", 3)

@@ -10,7 +10,8 @@
 #include "numeric/toeplitz.h"
 #include "numeric/window.h"
 
-enum { ROUNDS = 3, CELL_BINS = 16, WEIGHT_RADIUS = 1, EDGE_SHARE = 64, FRAMES_PER_TAP = 16 };
+enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 12 };
+enum { CELL_BINS = 16, WEIGHT_RADIUS = 1, EDGE_SHARE = 64, FRAMES_PER_TAP = 16 };
 enum { MOST_TAPS = 4096 }; /* Time grows with its square. */
 /* A tap that fits only chance explains one sample's power on average, but the best of many lengths
  * explains more. */
@@ -160,6 +161,11 @@ static void apply(un_steady *s, float *estimate) {
     memcpy(estimate, inverse(s, s->product), r->length * sizeof *estimate);
 }
 
+/* Related references hand the noise over a little at a time. `gain` is the fall in cost. */
+static bool is_settling(const un_steady *s, double gain) {
+    return s->references > 1 && gain * s->present > (double)un_steady_weight_count(s);
+}
+
 un_status un_steady_fit(un_steady *s, const un_recording *recording, const float *present,
                         float *estimate, const un_machine *machine, un_error *err) {
     s->present = s->residue.vector->dot(present, present, s->residue.length);
@@ -168,8 +174,11 @@ un_status un_steady_fit(un_steady *s, const un_recording *recording, const float
         s->shares[i] = share_heard(s, recording->references[i], present);
         transform_reference(s, recording->references[i], spectrum_of(s, s->x, i));
     }
-    for (int round = 0; round < ROUNDS; round++) {
-        un_residue_cost(&s->residue, recording->primary, round ? estimate : NULL, present);
+    double cost = 0, before = 0;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (round >= LEAST_ROUNDS && !is_settling(s, before - cost)) break;
+        before = cost;
+        cost = un_residue_cost(&s->residue, recording->primary, round ? estimate : NULL, present);
         if (round) weigh_frequencies(s);
         for (size_t i = 0; i < s->references; i++) {
             UN_TRY(un_check_stop(machine, err));
