@@ -54,7 +54,7 @@ static un_status check_signal(const un_demo *demo, const experiment *chosen, con
 /* The start of the first channel that was chosen. Sound is cut by time, a series by count. */
 static un_status read_signal(un_demo *demo, const experiment *chosen, un_error *err) {
     un_feed feed;
-    UN_TRY(un_feed_open(&feed, demo->task, NULL, err));
+    UN_TRY(un_feed_open(&feed, demo->task, err));
     bool is_sound = chosen->rate >= UN_DEMO_SOUND_RATE;
     if (is_sound) UN_TRY(un_feed_require_rate(&feed, err));
     if (feed.rate > 0) demo->rate = feed.rate;

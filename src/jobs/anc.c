@@ -158,7 +158,7 @@ static un_status give_verdict(const simulation *s, un_error *err) {
 static un_status run(un_task *task, void *values, un_error *err) {
     const anc_settings *settings = values;
     simulation s = {.attenuation.step = BLOCK};
-    UN_TRY(un_feed_open(&s.feed, task, NULL, err));
+    UN_TRY(un_feed_open(&s.feed, task, err));
     UN_TRY(build_duct(&s, settings, err));
     UN_TRY(un_outlet_open(&s.residual, &s.feed, settings->output, NULL, err));
     un_sink *uncontrolled = settings->uncontrolled;

@@ -147,7 +147,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     un_cancel_stages stages;
     UN_TRY(check_uses(task, textbook_options, settings->method, err));
     UN_TRY(check_uses(task, un_filter_tuning, settings->method, err));
-    UN_TRY(un_feed_open(&feed, task, &settings->reference_channels, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     if (feed.references == 0)
         return UN_FAIL(err, UN_EINVAL,
                        "cancel needs a reference that hears the noise: give a second file, or "

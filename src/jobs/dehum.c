@@ -156,7 +156,7 @@ static un_status run_whole(un_dehum_run *run, un_error *err) {
 static un_status run_job(un_task *task, void *values, un_error *err) {
     const dehum_settings *settings = values;
     un_feed feed;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     UN_TRY(un_feed_require_rate(&feed, err));
     un_dehum_run run = {.plan = un_hum_plan_for(feed.rate, settings->frequency, settings->lines,
                                                 feed.primary->layout.is_audio, task->machine.isa)};

@@ -77,7 +77,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     const enhance_settings *settings = values;
     un_feed feed;
     un_outlet outlet;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     bool needs_rate = !un_task_given(task, "delay") || !un_task_given(task, "taps") ||
                       !un_task_given(task, "step");
     if (needs_rate) UN_TRY(un_feed_require_rate(&feed, err));

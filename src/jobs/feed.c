@@ -10,14 +10,10 @@
 
 typedef enum { TARGET, REFERENCE, BYSTANDER, ROLE_COUNT } role;
 
-static un_status cast_primary(const un_feed *feed, const un_list *reference_channels, role *roles,
-                              un_error *err) {
+static un_status cast_primary(const un_feed *feed, role *roles, un_error *err) {
     const un_source *primary = feed->primary;
-    const un_list *named = &feed->task->common.channels;
     bool chosen[UN_MAX_CHANNELS] = {0}, is_reference[UN_MAX_CHANNELS] = {0};
-    UN_TRY(un_choose_channels(primary, named, chosen, err));
-    if (reference_channels)
-        UN_TRY(un_choose_channels(primary, reference_channels, is_reference, err));
+    UN_TRY(un_choose_roles(feed->task, chosen, is_reference, err));
     for (uint32_t c = 0; c < primary->layout.channels; c++) {
         if (chosen[c] && is_reference[c])
             return UN_FAIL(err, UN_EINVAL, "channel %u cannot be both cleaned and a reference",
@@ -28,8 +24,7 @@ static un_status cast_primary(const un_feed *feed, const un_list *reference_chan
                 "channel %u of %s holds the time; 'unnoise info' lists the channels, and "
                 "--time-column none makes this one a signal",
                 c + 1, primary->name);
-        bool wanted = named->count ? chosen[c] : !primary->layout.channel[c].auxiliary;
-        roles[c] = is_reference[c] ? REFERENCE : wanted ? TARGET : BYSTANDER;
+        roles[c] = is_reference[c] ? REFERENCE : chosen[c] ? TARGET : BYSTANDER;
     }
     return UN_OK;
 }
@@ -61,8 +56,7 @@ static void assign_rows(un_feed *feed, const role *roles) {
     }
 }
 
-un_status un_feed_open(un_feed *feed, un_task *task, const un_list *reference_channels,
-                       un_error *err) {
+un_status un_feed_open(un_feed *feed, un_task *task, un_error *err) {
     *feed = (un_feed){.task = task, .primary = task->inputs[0]};
     feed->rate = isnan(task->common.rate) ? feed->primary->layout.rate : task->common.rate;
     for (uint32_t i = 0; i < task->input_count; i++) {
@@ -76,7 +70,7 @@ un_status un_feed_open(un_feed *feed, un_task *task, const un_list *reference_ch
     feed->ended_at = un_pool_take(&task->pool, task->input_count, sizeof *feed->ended_at);
     if (task->pool.failed) return UN_OUT_OF_MEMORY(err);
 
-    UN_TRY(cast_primary(feed, reference_channels, roles, err));
+    UN_TRY(cast_primary(feed, roles, err));
     for (uint32_t i = 0, c = 0; i < task->input_count; i++) {
         const un_layout *layout = &task->inputs[i]->layout;
         for (uint32_t k = 0; k < layout->channels; k++, c++)

@@ -18,9 +18,7 @@ typedef struct {
     double **by_channel;  /* Scratch. */
 } un_feed;
 
-/* `reference_channels` names channels of the primary, and may be NULL. */
-un_status un_feed_open(un_feed *feed, un_task *task, const un_list *reference_channels,
-                       un_error *err);
+un_status un_feed_open(un_feed *feed, un_task *task, un_error *err);
 /* Fails, asking for --rate, if the input states none. */
 un_status un_feed_require_rate(const un_feed *feed, un_error *err);
 

@@ -98,7 +98,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     const identify_settings *settings = values;
     un_feed feed;
     measurement m;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     if (feed.targets != 1 || feed.references != 1)
         return UN_FAIL(err, UN_EINVAL,
                        "identify takes a probe of one channel, and one channel of the recording: "

@@ -104,7 +104,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     un_feed feed;
     un_outlet outlet;
     own_task = task;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     UN_TRY(un_outlet_open(&outlet, &feed, settings->output, settings->noise, err));
     for (const un_option *row = un_project_method_options; row->name; row++)
         settings->published = settings->published || un_task_given(task, row->name);

@@ -82,7 +82,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     const settings *s = values;
     un_feed feed;
     un_refiner *refiner;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     UN_TRY(un_refiner_load(&refiner, s->model, task->machine.isa, err));
     un_status status = apply(&feed, refiner, s->output, err);
     un_refiner_destroy(refiner);

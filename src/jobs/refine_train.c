@@ -115,7 +115,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     un_excerpt known;
     un_refiner *refiner;
     s->refiner.seed = task->common.seed;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     UN_TRY(un_refiner_check(feed.targets, feed.references, &s->refiner, err));
     UN_TRY(read_known_frames(&feed, &known, err));
     un_recording both = {(const double *const *)known.rows, known.row_count, known.frames};

@@ -212,7 +212,7 @@ static un_status write_results(job *j, un_error *err) {
 
 static un_status run(un_task *task, void *values, un_error *err) {
     job j = {.task = task, .settings = values};
-    UN_TRY(un_feed_open(&j.feed, task, NULL, err));
+    UN_TRY(un_feed_open(&j.feed, task, err));
     UN_TRY(complete_settings(&j, err));
     UN_TRY(read_excerpt(&j, err));
     un_recording excerpt = {(const double *const *)j.excerpt.rows, j.feed.targets,

@@ -188,7 +188,7 @@ static un_status run(un_task *task, void *values, un_error *err) {
     const suppress_settings *settings = values;
     un_feed feed;
     un_outlet outlet;
-    UN_TRY(un_feed_open(&feed, task, NULL, err));
+    UN_TRY(un_feed_open(&feed, task, err));
     UN_TRY(un_feed_require_rate(&feed, err));
     if (feed.rate < 1 || feed.rate > UN_SUPPRESS_HIGHEST_RATE)
         return UN_FAIL(err, UN_EDATA, "%s is at %g Hz; suppress works from 1 Hz to 1 MHz",
