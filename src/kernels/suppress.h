@@ -22,6 +22,7 @@ typedef struct {
     /* out = min((a + b) / 2, ceiling) */
     void (*cap_mean)(float *out, const float *a, const float *b, const float *ceiling,
                      size_t count);
+    void (*logarithm)(float *out, const float *x, size_t count);
     /* The logarithm of the power that the noise leaves over. */
     void (*log_excess)(float *out, const float *power, const float *noise, size_t count);
     /* Relaxes `memory` toward `usual`. */

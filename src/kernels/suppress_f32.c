@@ -63,6 +63,10 @@ static void cap_mean(float *out, const float *a, const float *b, const float *ce
                vmin(0.5F * (vload(a + k) + vload(b + k)), vload(ceiling + k) + LEAST_POWER));
 }
 
+static void logarithm(float *out, const float *x, size_t count) {
+    for (size_t k = 0; k < count; k += LANES) vstore(out + k, vlog(vload(x + k)));
+}
+
 static void log_excess(float *out, const float *frame, const float *noise, size_t count) {
     for (size_t k = 0; k < count; k += LANES) {
         vec n = vload(noise + k);
@@ -144,6 +148,7 @@ const un_suppress_kernels UN_TABLE(un_suppress) = {
     .track_noise = track_noise,
     .add = add,
     .cap_mean = cap_mean,
+    .logarithm = logarithm,
     .log_excess = log_excess,
     .relax = relax,
     .smooth = smooth,

@@ -31,7 +31,6 @@ static const float LOG_ABOVE_LOWEST = 0.4F, MOST_MISMATCH = 0.2F, MOST_ABOVE_NEA
 void un_noise_ceiling_init(un_noise_ceiling *ceiling, un_arena *arena, size_t bins, size_t stride,
                            un_isa isa) {
     *ceiling = (un_noise_ceiling){.kernels = un_suppress_f32(isa),
-                                  .math = un_elementary_f32(isa),
                                   .stride = stride,
                                   .band_count = (bins - FIRST_BIN - BESIDE) / UN_BAND_BINS};
     ceiling->bands = un_arena_take(arena, ceiling->band_count, sizeof *ceiling->bands);
@@ -91,7 +90,7 @@ static void measure_patch(un_noise_ceiling *c) {
             c->kernels->vary(c->mean + band_start(b), c->patch + band_start(b), c->stride);
     for (size_t k = 0; k < FIRST_BIN; k++) c->mean[k] = mean_power(c, k);
     for (size_t k = band_start(c->band_count); k < c->stride; k++) c->mean[k] = mean_power(c, k);
-    c->math->log(c->log_mean, c->mean, c->stride);
+    c->kernels->logarithm(c->log_mean, c->mean, c->stride);
 }
 
 static bool holds_only_noise(un_noise_ceiling *c, size_t b, float level) {

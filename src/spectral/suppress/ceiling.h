@@ -6,7 +6,6 @@
 #define UN_SPECTRAL_SUPPRESS_CEILING_H
 
 #include "base/arena.h"
-#include "kernels/elementary.h"
 #include "kernels/suppress.h"
 
 typedef struct {
@@ -20,7 +19,6 @@ typedef struct {
 
 typedef struct {
     const un_suppress_kernels *kernels;
-    const un_elementary_kernels_f32 *math;
     size_t stride, band_count, frames;
     float evidence;
     bool has_noise; /* If not, `power` means nothing and nothing may be removed. */
