@@ -29,7 +29,8 @@ static bool choose_stretch(const un_evidence *evidence, stretch *s) {
         cJSON_GetNumberValue(cJSON_GetArrayItem(un_item(evidence->facts, "delays_samples"), 0));
     double length = un_number(evidence->facts, "filter_length_s") * primary->rate;
     size_t most = un_min(MOST_TAPS, primary->excerpt_length / (2 * FEWEST_FRAMES_PER_TAP));
-    s->taps = un_min(isnan(length) ? SHORT_TAPS : (size_t)length, most);
+    double with_lead = ceil(length * LEAD_PART / (LEAD_PART - 1)); /* All may follow the delay. */
+    s->taps = un_min(isnan(length) ? SHORT_TAPS : (size_t)with_lead, most);
     s->first_lag = (isnan(delay) ? 0 : (ptrdiff_t)delay) - (ptrdiff_t)(s->taps / LEAD_PART);
     double first = fmax(0, (double)s->first_lag);
     double end = fmin((double)primary->excerpt_length,
