@@ -228,8 +228,28 @@ static bool is_started(const rls *f, size_t r) {
     return *entry(f, place_of(f, r, 0), place_of(f, r, 0)) != 0;
 }
 
-/* The first span with a signal gives the level to start from, and is then learnt from too. */
+static size_t count_teaching(const span *s) {
+    size_t count = 0;
+    for (size_t t = 0; t < SPAN; t++) count += s->step[t] > 0;
+    return count;
+}
+
+/* An offset may be of any size, so unless weights were given it is first taken to be the span's. */
+static void start_bias(rls *f, const span *s) {
+    start_reference(f, f->references, level_rls_start(&(level){.usual = 1}));
+    real *weights = (real *)f->weights, sum = 0;
+    size_t place = place_of(f, f->references, 0);
+    for (size_t i = 0; i <= place; i++)
+        if (weights[i] != 0) return;
+    for (size_t t = 0; t < SPAN; t++)
+        if (s->step[t] > 0) sum += s->primary[t];
+    weights[place] = sum / (real)un_max(1, count_teaching(s));
+}
+
+/* The first span with a signal gives the level to start from, and is then learnt from too.
+ * Gaps before it would only make the filter sure of weights that it has not learnt. */
 static void follow_levels(rls *f, span *s) {
+    if (!f->started && count_teaching(s) == 0) return;
     clear_if_unsound(f);
     bool heard = false;
     for (size_t r = 0; r < f->references; r++) {
@@ -238,8 +258,7 @@ static void follow_levels(rls *f, span *s) {
         if (!is_started(f, r)) start_reference(f, r, level_rls_start(&s->level[r]));
         keep_floor(f, r, &s->level[r]);
     }
-    if (heard && f->bias && !is_started(f, f->references))
-        start_reference(f, f->references, level_rls_start(&(level){.usual = 1}));
+    if (heard && f->bias && !is_started(f, f->references)) start_bias(f, s);
     if (heard && !f->started) run(f, s, 0, SPAN);
     f->started = heard;
 }

@@ -212,6 +212,15 @@ def test_a_lag_is_reported_and_not_undone(unnoise, lag, mode):
     assert (facts["removed_db"] < 0.5) == (f"{abs(lag)} samples" in facts["verdict"]) == (lag != 0)
 
 
+@pytest.mark.parametrize("gap", [0, 500])
+def test_rls_learns_a_bias_of_any_size(unnoise, gap):
+    wanted, primary, noise = scene()
+    primary[:gap] = np.nan
+    options = "--method", "rls", "--taps", 8, "--bias"
+    plain, raised = (unnoise.clean("cancel", [primary + offset, noise], *options)[0] for offset in (0, 1e5))
+    assert snr_db(wanted[10000:], raised[10000:]) > snr_db(wanted[10000:], plain[10000:]) - 1
+
+
 def test_an_offset_is_mentioned_until_a_bias_removes_it(unnoise):
     wanted, primary, noise = scene()
     inputs = primary + 5, noise - 3
