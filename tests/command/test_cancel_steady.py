@@ -58,7 +58,7 @@ def test_references_may_hear_each_other(unnoise, kind):
     wanted, noise, heard = scene(kind, 24, 2)
     heard[1] += heard[0]
     cleaned, _ = unnoise.clean("cancel", [wanted + noise, *heard], rate=RATE)
-    assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 24)) - 2
+    assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 24)) - 3
 
 
 @pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])

@@ -16,7 +16,8 @@ enum { MOST_TAPS = 4096 }; /* Time grows with its square. */
 /* A tap that fits only chance explains one sample's power on average, but the best of many lengths
  * explains more. */
 static const double TAP_COST = 4;
-static const double RIDGE = 1e-6; /* The correlations come from transforms in float. */
+static const double SETTLED = 0.1; /* A round's gain, over what the taps gain by chance. */
+static const double RIDGE = 1e-6;  /* The correlations come from transforms in float. */
 
 void un_steady_init(un_steady *s, un_arena *arena, size_t hop, size_t references, size_t blocks,
                     size_t most_taps, un_isa isa) {
@@ -163,7 +164,7 @@ static void apply(un_steady *s, float *estimate) {
 
 /* Related references hand the noise over a little at a time. `gain` is the fall in cost. */
 static bool is_settling(const un_steady *s, double gain) {
-    return s->references > 1 && gain * s->present > (double)un_steady_weight_count(s);
+    return s->references > 1 && gain * s->present > SETTLED * (double)un_steady_weight_count(s);
 }
 
 un_status un_steady_fit(un_steady *s, const un_recording *recording, const float *present,
