@@ -45,6 +45,13 @@ typedef struct {
     real bias_power;                    /* The square of the bias's constant input, or 0. */
 } span;
 
+/* RLS takes a gap for proof of its weights, so it does not start while this is 0. */
+UN_INLINE size_t count_teaching(const span *s) {
+    size_t count = 0;
+    for (size_t t = 0; t < SPAN; t++) count += s->step[t] > 0;
+    return count;
+}
+
 /* What NLMS divides its step by, given x.x and the primary. It is a macro to serve vectors too. */
 #define NORMALISER(s, energy, primary, spread, larger)                                             \
     larger(larger((energy) + (s)->epsilon, spread((s)->floor)),                                    \

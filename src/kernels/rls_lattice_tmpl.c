@@ -170,7 +170,7 @@ static void end_span(void *state, span *s) {
     lattice *f = state;
     if (!f->follows_levels || s->level->usual == 0) return;
     f->floor = greater(level_rls_floor(s->level), LEAST_ENERGY);
-    if (f->started && is_sound(f)) return;
+    if (f->started ? is_sound(f) : count_teaching(s) == 0) return;
     start(f, level_rls_start(s->level));
     run(f, s, 0, SPAN);
 }

@@ -228,12 +228,6 @@ static bool is_started(const rls *f, size_t r) {
     return *entry(f, place_of(f, r, 0), place_of(f, r, 0)) != 0;
 }
 
-static size_t count_teaching(const span *s) {
-    size_t count = 0;
-    for (size_t t = 0; t < SPAN; t++) count += s->step[t] > 0;
-    return count;
-}
-
 /* An offset may be of any size, so unless weights were given it is first taken to be the span's. */
 static void start_bias(rls *f, const span *s) {
     start_reference(f, f->references, level_rls_start(&(level){.usual = 1}));
@@ -246,8 +240,7 @@ static void start_bias(rls *f, const span *s) {
     weights[place] = sum / (real)un_max(1, count_teaching(s));
 }
 
-/* The first span with a signal gives the level to start from, and is then learnt from too.
- * Gaps before it would only make the filter sure of weights that it has not learnt. */
+/* The first span with a signal gives the level to start from, and is then learnt from too. */
 static void follow_levels(rls *f, span *s) {
     if (!f->started && count_teaching(s) == 0) return;
     clear_if_unsound(f);

@@ -221,6 +221,16 @@ def test_rls_learns_a_bias_of_any_size(unnoise, gap):
     assert snr_db(wanted[10000:], raised[10000:]) > snr_db(wanted[10000:], plain[10000:]) - 1
 
 
+@pytest.mark.parametrize("form", [[], ["--bias"]], ids=["lattice", "matrix"])
+def test_rls_learns_nothing_from_a_gap_at_the_start(unnoise, form):
+    wanted, primary, noise = scene()
+    options = "--method", "rls", "--taps", 8, *form
+    cut, _ = unnoise.clean("cancel", [primary[5120:], noise[5120:]], *options)
+    primary[:5120] = np.nan
+    cleaned, _ = unnoise.clean("cancel", [primary, noise], *options)
+    assert snr_db(wanted[10000:], cleaned[10000:]) > snr_db(wanted[10000:], cut[10000 - 5120 :]) - 1
+
+
 def test_an_offset_is_mentioned_until_a_bias_removes_it(unnoise):
     wanted, primary, noise = scene()
     inputs = primary + 5, noise - 3
