@@ -61,6 +61,15 @@ def test_references_may_hear_each_other(unnoise, kind):
     assert snr_db(wanted, cleaned) > snr_db(wanted, least_squares(wanted + noise, heard, 24)) - 3
 
 
+def test_a_hum_that_swells_is_still_followed(unnoise):
+    frames = np.arange(40000)
+    wanted = np.random.default_rng(0).standard_normal(len(frames))
+    hum = np.sin(1.2566 * frames)
+    swell = 0.75 * np.sin(frames / 1333) * hum  # What any fixed filter leaves.
+    cleaned, _ = unnoise.clean("cancel", [wanted + 1.5 * hum + swell, hum], rate=8000)
+    assert snr_db(wanted, cleaned) > snr_db(wanted, wanted + swell) + 3
+
+
 @pytest.mark.parametrize("mode", [[], ["--stream"]], ids=["file", "stream"])
 def test_a_tone_is_not_fitted_in_place_of_the_noise(unnoise, mode):
     wanted, noise, heard = scene("tone", 3)

@@ -9,6 +9,12 @@
 
 static const double EVEN = 0.5, HAS_PAUSES = 1; /* See unevenness. */
 
+typedef struct {
+    un_steady steady;
+    float *estimate;
+    float *long_power; /* Of the long filter's estimate, in each cell of the residue. */
+} entrant;
+
 /* A gap or a mute is no pause in the wanted signal, though it costs next to nothing. */
 static void find_heard_blocks(un_stretch *c) {
     for (size_t b = 0; b < c->recording.blocks; b++) {
@@ -73,22 +79,35 @@ static void deny_baseline(un_stretch *c) {
             2 * fmax(0, c->offset_costs[b].of[UN_SHORT] - c->offset_costs[b].of[UN_LONG]);
 }
 
-static un_status fit_steady(un_stretch *c, un_steady *steady, float *by_steady,
-                            const un_machine *machine, un_error *err) {
+/* What the long filter can gain by chance: its taps over its frames, but less at frequencies where
+ * its estimate is faint beside what it leaves, as most are if the noise is a hum or a rumble. */
+static double freedom_in_use(const un_stretch *c, const un_residue *left, const float *estimated) {
+    double most = (double)c->passes.tracker.k.taps / (double)c->heard_blocks, sum = 0;
+    for (size_t i = 0; i < left->cells; i++)
+        sum += fmin(most, sqrt(most * estimated[i] / left->power[i]));
+    return sum / (double)left->cells;
+}
+
+static un_status fit_steady(un_stretch *c, entrant *e, const un_machine *machine, un_error *err) {
+    un_steady *steady = &e->steady;
+    un_residue *residue = &steady->residue;
+    un_residue_cost(residue, c->by_long, NULL, c->present);
+    memcpy(e->long_power, residue->power, residue->cells * sizeof(float));
     double fine_long = fine_cost(c, steady, c->by_long);
-    UN_TRY(un_steady_fit(steady, &c->recording, c->present, by_steady, machine, err));
-    double fine_lead = choose_fixed(c, steady, by_steady) - fine_long;
-    double freedom = (double)c->passes.tracker.k.taps / (double)c->heard_blocks;
+    double freedom = freedom_in_use(c, residue, e->long_power);
+    UN_TRY(un_steady_fit(steady, &c->recording, c->present, e->estimate, machine, err));
+    double fine_lead = choose_fixed(c, steady, e->estimate) - fine_long;
     if (fine_lead <= freedom) deny_baseline(c);
     handicap(c, UN_LONG,
              un_unearned_lead(mean_cost(c, UN_SHORT) - mean_cost(c, UN_LONG), fine_lead, freedom));
     return UN_OK;
 }
 
-static float *lay_out_steady(const un_stretch *c, un_steady *steady, un_arena *arena, un_isa isa) {
-    un_steady_init(steady, arena, c->hop, c->input->reference_count, c->recording.blocks,
+static void lay_out(const un_stretch *c, entrant *e, un_arena *arena, un_isa isa) {
+    un_steady_init(&e->steady, arena, c->hop, c->input->reference_count, c->recording.blocks,
                    c->passes.tracker.lags * c->hop, isa);
-    return un_stretch_take_signal(c, arena);
+    e->estimate = un_stretch_take_signal(c, arena);
+    e->long_power = un_arena_take(arena, e->steady.residue.cells, sizeof(float));
 }
 
 /* Its memory is taken only now, since most sound has pauses and does not need it. */
@@ -96,14 +115,14 @@ un_status un_try_steady(un_stretch *c, const un_machine *machine, un_error *err)
     if (c->input->reference_count > UN_STEADY_MOST_REFERENCES) return UN_OK;
     find_heard_blocks(c);
     if (c->heard_blocks == 0 || !(unevenness(c) < HAS_PAUSES)) return UN_OK;
-    un_steady steady;
+    entrant e;
     un_pool pool = {0};
     un_arena arena = {0};
-    lay_out_steady(c, &steady, &arena, machine->isa);
+    lay_out(c, &e, &arena, machine->isa);
     arena = un_pool_arena(&pool, &arena);
     if (pool.failed) return UN_OUT_OF_MEMORY(err);
-    float *by_steady = lay_out_steady(c, &steady, &arena, machine->isa);
-    un_status status = fit_steady(c, &steady, by_steady, machine, err);
+    lay_out(c, &e, &arena, machine->isa);
+    un_status status = fit_steady(c, &e, machine, err);
     un_pool_free(&pool);
     return status;
 }

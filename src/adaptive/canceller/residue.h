@@ -36,7 +36,7 @@ double un_residue_cost(un_residue *r, const float *primary, const float *estimat
                        const float *present);
 
 /* What to add to the long filter's cost, given by how much it leads a fixed filter in the
- * selector's costs and in these. `freedom` is its taps over the frames that it has learnt from. */
+ * selector's costs and in these. `freedom` is what it can gain in these by chance. */
 double un_unearned_lead(double lead, double fine_lead, double freedom);
 
 #endif
