@@ -45,9 +45,9 @@ static void tell_delays(const un_cancel_findings *findings, un_verdict *verdict,
     }
 }
 
-static void tell_filter(const un_cancel_findings *findings, bool little, un_verdict *verdict,
+static void tell_filter(const un_cancel_findings *findings, bool by_chance, un_verdict *verdict,
                         double rate) {
-    bool used = !little && findings->short_time + findings->long_time > IN_USE * findings->time;
+    bool used = !by_chance && findings->short_time + findings->long_time > IN_USE * findings->time;
     bool is_long = used && findings->long_time > findings->short_time;
     double length = is_long ? (double)findings->length / rate : NAN;
     double drift = is_long ? findings->drift_sum / findings->long_time : NAN;
@@ -87,7 +87,8 @@ void un_cancel_tell(const un_cancel_findings *findings, const un_outlet *outlet,
     double rate = outlet->feed->rate;
     bool little = tell_removed(findings, outlet);
     tell_delays(findings, verdict, rate);
-    tell_filter(findings, little, verdict, rate);
+    /* On a file, a filter that gains no more than chance is not applied at all. */
+    tell_filter(findings, little && stream, verdict, rate);
     if (little)
         un_say(verdict,
                "The reference explains little of the primary. Check that it hears the same "

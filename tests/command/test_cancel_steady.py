@@ -92,3 +92,10 @@ def test_unrelated_steps_mislead_neither_the_delay_nor_the_filter(unnoise, step)
     cleaned, facts = unnoise.clean("cancel", [wanted + 0.5 * heard, heard], rate=RATE)
     assert facts["delays_samples"] == [0]
     assert snr_db(wanted - wanted.mean(), cleaned - cleaned.mean()) > 25
+
+
+def test_a_filter_that_removes_faint_noise_is_named(unnoise):
+    wanted, noise, heard = scene("white", 3)
+    cleaned, facts = unnoise.clean("cancel", [wanted + 0.25 * noise, *heard], rate=RATE)
+    assert snr_db(wanted, cleaned) > 20
+    assert facts["filter"] == "short"

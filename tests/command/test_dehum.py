@@ -206,3 +206,11 @@ def test_scale_gaps_and_silence(unnoise, rng, mode):
 def test_next_to_no_input_comes_back(unnoise, mode, samples):
     samples = np.array(samples, float)
     np.testing.assert_array_equal(unnoise.clean("dehum", [samples], *mode)[0], samples)
+
+
+@pytest.mark.parametrize("level", [lambda t: t > 30, lambda t: 1 + 0.8 * np.sin(t / 6)], ids=["starts", "swells"])
+def test_faint_hum_of_changing_level_is_found_in_sensor_data(unnoise, rng, level):
+    rate, length = 250, 15000
+    wanted = unit(signal.lfilter([1], [1, -0.98], rng.standard_normal(length)))
+    noisy = wanted + 0.3 * level(np.arange(length) / rate) * tone(50.02, length, rate)
+    assert snr_db(wanted, unnoise.clean("dehum", [noisy], rate=rate)[0]) > 30

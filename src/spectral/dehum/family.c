@@ -14,6 +14,8 @@ static const double WANDER_SECONDS = 1;
 static const double ENOUGH_GAIN = 100, SOME_GAIN = 30, CLEAR_SHARE = 0.15;
 static const double UNSTEADY_ROW_GAIN = 2.5, STEADY_ROW_GAIN = 1, EXPECTED_ROW_GAIN = 0.2;
 static const double SOME_ROW_GAIN = 0.08;
+/* Where there are no notes, a line at the grid's own frequency for so long is hum at any level. */
+static const double LEAST_SURE_SECONDS = 4, SURE_ROW_GAIN = 0.5;
 /* The lowest level over the highest. */
 static const double STEADY_LEVEL = 0.6, MACHINE_LEVEL = 0.8;
 /* How long a line must last to be taken for hum when it is not there throughout, and for no note
@@ -64,8 +66,10 @@ static void judge_piece(un_family_fitter *f, bool is_whole) {
     double needed = !is_steady                ? UNSTEADY_ROW_GAIN
                     : is_expected && is_whole ? EXPECTED_ROW_GAIN
                                               : STEADY_ROW_GAIN;
-    if (!(gain > ENOUGH_GAIN && gain > needed * (double)fit->usable_rows)) return;
     bool is_sure = is_named || un_hum_is_grid_frequency(&fit->plan, piece_frequency(fit));
+    if (is_sure && !fit->plan.is_sound && seconds >= LEAST_SURE_SECONDS)
+        needed = fmin(needed, SURE_ROW_GAIN);
+    if (!(gain > ENOUGH_GAIN && gain > needed * (double)fit->usable_rows)) return;
     if (!is_whole && seconds < (is_sure ? LEAST_MAINS_SECONDS : LEAST_OTHER_SECONDS)) return;
     if (is_mains && !is_named && !un_hum_is_mains_like(&fit->plan, is_clear)) return;
     f->is_accepted = true;
