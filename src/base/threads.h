@@ -29,4 +29,11 @@ typedef un_status un_work_fn(void *context, size_t index, uint32_t worker, un_er
 un_status un_parallel(const un_machine *machine, size_t count, un_work_fn *work, void *context,
                       un_error *err);
 
+/* Called on the caller's thread after each round. Sets *more if there is to be another. */
+typedef un_status un_between_fn(void *context, bool *more, un_error *err);
+/* As un_parallel again and again, for rounds too short to start threads for each. The caller's
+ * thread is worker 0. */
+un_status un_parallel_rounds(const un_machine *machine, size_t count, un_work_fn *work,
+                             un_between_fn *between, void *context, un_error *err);
+
 #endif

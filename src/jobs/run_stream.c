@@ -1,7 +1,6 @@
 #include "jobs/run_stream.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -11,7 +10,7 @@ enum {
     MOST_LIVE_BLOCK = 8192,
     UNKNOWN_RATE_BLOCK = 16,
     SAMPLES_IN_CACHE = 1 << 15,
-    SAMPLES_WORTH_THREADS = 1 << 17 /* In a block: starting a thread takes as long as 10000. */
+    SAMPLES_WORTH_THREADS = 1 << 17 /* In a block, after which the threads wait for each other. */
 };
 static const double LIVE_BLOCK_SECONDS = 0.002; /* Adds to the latency of a live pipe. */
 
@@ -28,7 +27,6 @@ typedef struct {
     size_t length, to_skip, to_flush;
     /* While `busy` is processed, `spare` is emptied and filled again. */
     tray *busy, *spare;
-    pthread_t owner;
     bool exchanged;
 } stream;
 
@@ -114,21 +112,24 @@ static un_status exchange(stream *s, un_error *err) {
 /* Sources, sinks and progress belong to the task's own thread. Index 0 is its likeliest turn, and
  * holds no other work, so that no part waits for the exchange. */
 static un_status take_turn(void *context, size_t index, uint32_t worker, un_error *err) {
-    (void)worker;
     stream *s = context;
     if (index > 0) UN_TRY(work_on(s, &s->busy->block, (uint32_t)index - 1, err));
-    return pthread_equal(pthread_self(), s->owner) ? exchange(s, err) : UN_OK;
+    return worker == 0 ? exchange(s, err) : UN_OK;
+}
+
+static un_status swap_trays(void *context, bool *more, un_error *err) {
+    stream *s = context;
+    UN_TRY(exchange(s, err));
+    tray *processed = s->busy;
+    s->busy = s->spare, s->spare = processed, s->exchanged = false;
+    *more = s->busy->block.frames > 0;
+    return UN_OK;
 }
 
 static un_status run_overlapped(stream *s, un_error *err) {
     const un_machine *machine = &s->outlet->feed->task->machine;
-    while (s->busy->block.frames > 0) {
-        s->exchanged = false;
-        UN_TRY(un_parallel(machine, s->method->parts + 1, take_turn, s, err));
-        UN_TRY(exchange(s, err));
-        tray *processed = s->busy;
-        s->busy = s->spare, s->spare = processed;
-    }
+    if (s->busy->block.frames > 0)
+        UN_TRY(un_parallel_rounds(machine, s->method->parts + 1, take_turn, swap_trays, s, err));
     return empty(s, s->spare, err);
 }
 
@@ -152,8 +153,7 @@ un_status un_run_stream(un_outlet *outlet, const un_stream_method *method, un_er
                 .to_skip = method->latency,
                 .to_flush = method->latency,
                 .busy = &first,
-                .spare = &second,
-                .owner = pthread_self()};
+                .spare = &second};
     if (!take_tray(&s, &first) || (overlap && !take_tray(&s, &second)))
         return UN_OUT_OF_MEMORY(err);
     if (method->parts == feed->targets) un_outlet_tally_ahead(outlet);
