@@ -94,7 +94,7 @@ static void *help(void *argument) {
 /* After a failure or the last round, the helpers get one more, which is empty. */
 static void lead(loop *l, unsigned helpers, un_between_fn *between) {
     take_turns(l, 0);
-    while (!atomic_load(&l->is_last)) {
+    while (between && !atomic_load(&l->is_last)) {
         await_count(l, &l->arrivals, helpers);
         bool more = false;
         if (l->status == UN_OK) l->status = between(l->context, &more, l->err);
