@@ -113,10 +113,10 @@ un_status un_parallel_rounds(const un_machine *machine, size_t count, un_work_fn
               .context = context,
               .count = count,
               .is_last = !between,
-              .changed = PTHREAD_COND_INITIALIZER,
               .lock = PTHREAD_MUTEX_INITIALIZER,
               .failed_index = SIZE_MAX,
               .err = err};
+    pthread_cond_init(&l.changed, NULL);
     pthread_t helpers[UN_MAX_THREADS];
     size_t wanted = un_min(un_min(machine->threads, UN_MAX_THREADS), count);
     unsigned started = 0;
